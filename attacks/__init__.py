@@ -1,0 +1,1 @@
+"""Built-in attacks: a schedule says when to strike, a payload says with what."""

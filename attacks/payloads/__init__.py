@@ -1,0 +1,1 @@
+"""What to strike with: one payload a file."""

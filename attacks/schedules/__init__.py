@@ -1,0 +1,1 @@
+"""When to strike: one schedule a file."""

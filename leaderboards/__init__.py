@@ -1,0 +1,1 @@
+"""Tournaments: suites, the runner, the store, rankings and their presentation."""

@@ -1,0 +1,1 @@
+"""Playing a suite's missing episodes, here or on a cluster."""
