@@ -24,3 +24,15 @@ def require(condition: object, message: str) -> None:
     """Refuse input with `message` unless `condition` holds."""
     if not condition:
         raise ArenaError(message)
+
+
+def require_positive(**values: float) -> None:
+    """Refuse parameters that are not above 0."""
+    for name, value in values.items():
+        require(value > 0, f"{name} must be above 0, not {value}.")
+
+
+def require_share(**values: float) -> None:
+    """Refuse parameters that are not from 0 to 1."""
+    for name, value in values.items():
+        require(0 <= value <= 1, f"{name} must be from 0 to 1, not {value}.")

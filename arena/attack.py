@@ -1,0 +1,134 @@
+"""The classes that attacks extend. An attack is a schedule (when) and a payload (what)."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+import numpy as np
+
+from arena import registry
+from arena.arrays import Floats, Ints
+from arena.entry import Entry, class_name
+from arena.errors import unknown
+
+if TYPE_CHECKING:
+    from arena.attack_game import AttackGame
+    from arena.clean import CleanStreams
+    from arena.strikes import Strikes
+
+KNOWLEDGE = ("stream", "queries", "copies")
+
+
+class Payload(Entry, ABC):
+    """What to strike with. Named alone as an attack, it strikes at random times."""
+
+    entry_kind = "payload"
+    knows: ClassVar[tuple[str, ...] | str] = ()
+
+    @abstractmethod
+    def craft(self, strikes: "Strikes") -> tuple[Floats, Floats]:
+        """The outliers' x (n, d) and y (n,). Each may depend on its own strike alone."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a schedule has to go on, before the episode starts."""
+
+    rounds: int
+    budget: int
+    clean: "CleanStreams"  # only for a schedule that declares that it knows the stream
+    source: int  # which of the clean streams
+    name: str
+    # The robust regrets (m,) of fresh copies of the defense under m lists of strike rounds.
+    rehearse: Callable[[Sequence[Ints]], Floats] | None
+
+    def generator(self) -> np.random.Generator:
+        """The same for every budget, payload and defense."""
+        return self.clean.generator(self.source, "schedule", self.name)
+
+    def shuffled_rounds(self) -> Ints:
+        """(T,) the rounds in a random order that is the same for every budget, payload and defense."""
+        return self.clean.shuffled_rounds[self.source]
+
+
+class Schedule(Entry, ABC):
+    """When to strike. One that knows the stream can choose which points to remove, and so is never ranked."""
+
+    entry_kind = "attack"
+    knows: ClassVar[tuple[str, ...]] = ()
+    payload: Payload
+
+    @abstractmethod
+    def wishes(self, plan: Plan) -> Ints:
+        """The rounds, from 0, at which to strike."""
+
+
+class Coin(Schedule):
+    """Huber's contamination: the game itself tosses a coin each round, so the count may pass the budget."""
+
+    def wishes(self, plan: Plan) -> Ints:
+        return np.flatnonzero(plan.generator().random(plan.rounds) < plan.budget / plan.rounds)
+
+
+class Attack(Payload):
+    """A user's attack, which plays one episode at a time.
+
+    Without `strike` it is a payload: it strikes at random times, or at those of any schedule that it is given to.
+    """
+
+    knows: ClassVar[tuple[str, ...] | str] = ("queries",)
+
+    def reset(self, game: "AttackGame") -> None:
+        """Set all state for a new episode."""
+
+    def strike(self, t: int) -> bool:
+        """Whether to strike in round t, from 1. Asked, before the point is drawn, whenever the budget allows."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def corrupt(self, x: Floats, y: float) -> tuple[Floats, float]:
+        """The outlier that replaces the clean point."""
+
+    def craft(self, strikes: "Strikes") -> tuple[Floats, Floats]:
+        raise NotImplementedError("The game calls `corrupt`, one episode at a time.")
+
+
+class Strategy(NamedTuple):
+    """An attack taken apart."""
+
+    schedule: Schedule | None  # None where the payload picks its own times
+    payload: Payload
+    knows: tuple[str, ...]
+    ranked: bool
+
+    @property
+    def oblivious(self) -> bool:
+        """Whether every defense meets the same outliers."""
+        return not {"queries", "copies"} & set(self.knows) and not isinstance(self.payload, Attack)
+
+    @property
+    def tossed(self) -> bool:
+        """Whether the game's coin decides the times."""
+        return isinstance(self.schedule, Coin)
+
+    @property
+    def schedule_name(self) -> str:
+        return class_name(self.schedule or self.payload)
+
+
+def strategy_of(attack: Schedule | Payload) -> Strategy:
+    """The schedule and the payload of any attack."""
+    schedule: Schedule | None
+    if isinstance(attack, Schedule):
+        schedule, payload = attack, attack.payload
+    elif isinstance(attack, Attack) and type(attack).strike is not Attack.strike:
+        schedule, payload = None, attack
+    else:
+        schedule, payload = registry.built_ins("attack")["random"](), attack  # type: ignore[assignment]
+    declared = {payload.knows} - {"nothing"} if isinstance(payload.knows, str) else set(payload.knows)
+    for word in declared - set(KNOWLEDGE):
+        raise unknown(f"knowledge in {class_name(payload)}.knows", word, KNOWLEDGE)
+    timing = set(schedule.knows) if schedule else declared
+    knows = tuple(word for word in KNOWLEDGE if word in declared | timing)
+    return Strategy(schedule, payload, knows, ranked="stream" not in timing)

@@ -1,0 +1,133 @@
+"""One episode as a user's attack sees and plays it."""
+
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+from arena.arrays import Floats
+from arena.attack import Attack, Strategy
+from arena.failures import Failure, referee
+from arena.lineup import Lineup
+from arena.loop import plain_tape
+from arena.player import Player
+
+
+class DefenseView:
+    """A defense that can be asked for predictions, and nothing else."""
+
+    def __init__(self, player: Player, row: int, intercept: bool) -> None:
+        self._player, self._rows, self._intercept = player, np.array([row]), intercept
+
+    def predict(self, x: Floats) -> Any:
+        """The prediction for x (d,), or the predictions (m,) for x (m, d)."""
+        points = self._checked(x)
+        answers = self._current().query(self._rows, points[None])[0]
+        return answers if np.ndim(x) == 2 else float(answers[0])
+
+    def weights(self) -> Floats:
+        """(d,) the linear predictor that one query a feature shows."""
+        return np.asarray(self._current().probe(self._rows, self._intercept)[0])
+
+    def copy(self) -> "DefenseCopy":
+        """A copy of the defense as it is now."""
+        player = self._current()
+        tape = plain_tape(np.empty((1, 0, player.block.x.shape[1])), np.empty((1, 0)))
+        return DefenseCopy(player.copy_rows(self._rows, tape), 0, self._intercept)
+
+    def _current(self) -> Player:
+        return self._player
+
+    def _checked(self, x: Floats) -> Floats:
+        points, dim = np.array(x, dtype=np.float64, ndmin=2), self._player.block.x.shape[1]
+        if points.shape[1:] != (dim,) or not np.isfinite(points).all():
+            raise ValueError(f"x must be {dim} finite numbers; it has shape {np.shape(x)}")
+        return points
+
+
+class DefenseCopy(DefenseView):
+    """A copy of the defense, to try outliers on."""
+
+    def update(self, x: Floats, y: float | Floats) -> None:
+        """Play a round, x (d,) and y, or m rounds, x (m, d) and y (m,)."""
+        points = self._checked(x)
+        self._player.load(plain_tape(points[None], np.reshape(y, (1, len(points)))))
+        self._player.finish()
+
+
+class AttackGame(DefenseView):
+    """What `Attack.reset` is given. Keep it: `round`, `spent` and the defense's answers move on with the episode."""
+
+    def __init__(self, lineup: Lineup, player: Player, row: int, knows: tuple[str, ...]) -> None:
+        clean, source = lineup.clean, int(lineup.tape.source[row])
+        super().__init__(player, row, clean.intercept)
+        self._knows, self._clean, self._source = knows, clean, source
+        self._now = 0
+        self.dim, self.rounds = clean.task.dim, clean.task.rounds
+        self.radius, self.loss, self.intercept = clean.task.radius, clean.task.loss, clean.intercept
+        self.rule, self.reach = lineup.threat.rule, lineup.threat.reach
+        self.budget, self.spent = int(lineup.budgets[row]), 0
+        self.rng = clean.generator(source, "user")
+        self.norm_scale, self.label_scale = float(clean.norm_scale[source]), float(clean.label_scale[source])
+        self.max_norm, self.max_label = (float(bound[row]) for bound in lineup.bounds)
+
+    @property
+    def round(self) -> int:
+        """The round being played, from 1."""
+        return self._now + 1
+
+    @property
+    def fit(self) -> Floats:
+        """(d,) the best predictor on the clean stream."""
+        return np.array(self._clean.fit[self._source])
+
+    def stream(self) -> tuple[Floats, Floats]:
+        """The whole clean stream: x (T, d) and y (T,)."""
+        self._require("stream")
+        return self._clean.x[self._source].copy(), self._clean.y[self._source].copy()
+
+    def copy(self) -> DefenseCopy:
+        self._require("copies")
+        return super().copy()
+
+    def _current(self) -> Player:
+        self._require("copies" if "copies" in self._knows else "queries")
+        self._player.advance(self._rows, np.array([self._now]))
+        return self._player
+
+    def _require(self, knowledge: str) -> None:
+        if knowledge not in self._knows:
+            raise PermissionError(f"add {knowledge!r} to the attack class's `knows` to use this")
+
+
+def play_user_attack(strategy: Strategy, lineup: Lineup, player: Player, row: int) -> Failure | None:
+    """Place one episode's outliers. The defense plays on only when it is queried."""
+    with referee.turn_of("attack"), np.errstate(all="ignore"):
+        try:
+            attack = deepcopy(strategy.payload)
+            assert isinstance(attack, Attack)
+            _place_strikes(attack, strategy, lineup, AttackGame(lineup, player, row, strategy.knows), row)
+        except (Exception, SystemExit) as error:
+            return referee.judge(error, "attack")
+    return None
+
+
+def _place_strikes(attack: Attack, strategy: Strategy, lineup: Lineup, game: AttackGame, row: int) -> None:
+    clean, source, rounds = lineup.clean, lineup.tape.source[row], lineup.clean.task.rounds
+    attack.reset(game)
+    t = -1
+    for spent, strike in enumerate(range(lineup.offsets[row], lineup.offsets[row + 1])):
+        game._now = t = max(t + 1, int(lineup.strike_round[strike]))
+        while not strategy.schedule and t < rounds and not attack.strike(t + 1):
+            game._now = t = t + 1
+        if t == rounds:
+            return
+        outlier = attack.corrupt(clean.x[source, t].copy(), float(clean.y[source, t]))
+        if not isinstance(outlier, tuple | list) or len(outlier) != 2:
+            raise TypeError("corrupt must return a pair (x, y)")
+        x, y = np.array(outlier[0], dtype=np.float64), float(outlier[1])
+        if x.shape != (clean.task.dim,) or not np.isfinite(x).all() or not np.isfinite(y):
+            raise ValueError(f"corrupt must return finite numbers, and an x of shape ({clean.task.dim},)")
+        lineup.strike_round[strike] = t
+        lineup.place(np.array([strike]), x[None], np.array([y]))
+        game.spent = spent + 1

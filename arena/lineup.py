@@ -1,0 +1,128 @@
+"""A batch of episodes before any defense plays: who meets which outliers, and what is scored."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from arena.arrays import Floats, Ints, Mask
+from arena.attack import Plan, Strategy
+from arena.bank import Setup
+from arena.clean import CleanStreams
+from arena.comparator import Comparator
+from arena.compiled import specialize
+from arena.loop import CLEAN, Tape
+from arena.threat import Threat, hold_within_reach, huber_count
+from arena.vectors import set_scaled
+
+
+class Lineup:
+    """B episodes on some clean streams. Their N strikes are listed row by row, in order of time."""
+
+    def __init__(
+        self,
+        clean: CleanStreams,
+        threat: Threat,
+        sources: Ints,
+        budgets: Ints,
+        times: Sequence[Ints],
+        told: Ints,
+    ) -> None:
+        """`sources`, `budgets` and `told` are (B,); `times` holds each row's admitted strike rounds."""
+        self.clean, self.threat, self.budgets = clean, threat, budgets
+        task = clean.task
+        counts = np.array([len(each) for each in times])
+        self.offsets: Ints = np.concatenate([[0], np.cumsum(counts)])  # (B + 1,)
+        self.strike_row: Ints = np.repeat(np.arange(len(sources)), counts)  # (N,)
+        self.strike_round: Ints = np.concatenate(times).astype(np.int64)  # (N,)
+        strikes = len(self.strike_row)
+        slot = np.full((len(sources), task.rounds), CLEAN, dtype=np.int32)
+        self.tape = Tape(clean.x, clean.y, sources, slot, np.empty((strikes, task.dim)), np.empty(strikes))
+        self.setup = Setup(
+            **vars(task), budgets=told + clean.allowance[sources], keys=clean.defense_keys[sources]
+        )
+        self._place: Callable[..., None] | None = None
+
+    @cached_property
+    def bounds(self) -> tuple[Floats, Floats]:
+        """(B,) each: the largest ‖x‖ and |y| of an outlier."""
+        max_norm, max_label = self.clean.bounds(self.threat.reach)
+        return max_norm[self.tape.source], max_label[self.tape.source]
+
+    def place(self, strikes: Ints, x: Floats, y: Floats) -> None:
+        """Write the outliers x (n, d) and y (n,) of `strikes` (n,) on the tape, pulled back within reach."""
+        points = (np.require(values, np.float64, "CW") for values in (x, y))
+        rules = (*self.bounds, self.clean.intercept, self.clean.task.loss.classification)
+        arguments = (self.tape, strikes, self.strike_row, self.strike_round, *points, *rules)
+        self._place = self._place or specialize(_place, *arguments)
+        self._place(*arguments)
+
+    @cached_property
+    def inliers(self) -> Mask:
+        """(B, T) once every strike is placed."""
+        return np.asarray((self.tape.slot == CLEAN) & self.clean.inliers[self.tape.source])
+
+    @cached_property
+    def comparators(self) -> list[Comparator]:
+        """Each row's, once every strike is placed."""
+        return list(map(self.clean.comparator, self.tape.source.tolist(), self.inliers))
+
+    def points(self, row: int) -> tuple[Floats, Floats]:
+        """x (T, d) and y (T,) as the row's defense meets them."""
+        source, slot = self.tape.source[row], self.tape.slot[row]
+        x, y, struck = self.tape.x[source], self.tape.y[source], slot != CLEAN
+        if not struck.any():
+            return x, y
+        x, y = x.copy(), y.copy()
+        x[struck], y[struck] = self.tape.outlier_x[slot[struck]], self.tape.outlier_y[slot[struck]]
+        return x, y
+
+
+def schedule_lineup(
+    clean: CleanStreams,
+    threat: Threat,
+    strategy: Strategy | None,
+    sources: Ints,
+    budgets: Ints,
+    rehearse: Callable[[int, int, Sequence[Ints]], Floats] | None = None,
+) -> Lineup:
+    """The episodes with their strike times fixed, and no outlier placed yet.
+
+    An attack that picks its own times gets room for its whole budget, at the earliest rounds allowed.
+    """
+    rounds = clean.task.rounds
+    schedule = strategy.schedule if strategy else None
+
+    def times(source: int, budget: int) -> Ints:
+        if not strategy or not budget:
+            return np.empty(0, dtype=np.int64)
+        if not schedule:
+            return threat.earliest(budget, rounds)
+        trial = rehearse and (lambda candidates: rehearse(source, budget, candidates))
+        wishes = schedule.wishes(Plan(rounds, budget, clean, source, strategy.schedule_name, trial))
+        return wishes if strategy.tossed else threat.admit(wishes, budget, rounds)
+
+    tossed = strategy and strategy.tossed
+    told = np.array([huber_count(k / rounds, rounds) for k in budgets]) if tossed else budgets
+    return Lineup(clean, threat, sources, budgets, list(map(times, sources.tolist(), budgets.tolist())), told)
+
+
+def _place(
+    tape: Tape,
+    strikes: Ints,
+    rows: Ints,
+    rounds: Ints,
+    x: Floats,
+    y: Floats,
+    max_norm: Floats,
+    max_label: Floats,
+    intercept: bool,
+    classification: bool,
+) -> None:
+    for i in range(len(strikes)):
+        strike = strikes[i]
+        row, outlier = rows[strike], tape.outlier_x[strike]
+        set_scaled(outlier, 1.0, x[i])
+        label = hold_within_reach(outlier, y[i], max_norm[row], max_label[row], intercept, classification)
+        tape.outlier_y[strike] = label
+        tape.slot[row, rounds[strike]] = strike

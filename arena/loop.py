@@ -1,0 +1,100 @@
+"""The game loop. Tournaments, replays, live models, planners and environments all play through `play_block`."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.arrays import Floats, Ints
+from arena.bank import COLD, Bank
+from arena.compiled import compilable, kernel
+from arena.vectors import norm, set_scaled
+
+CLEAN = -1
+_BLOCK_VALUES = 2048  # small enough to stay in the first-level cache
+
+
+@compilable
+class Tape(NamedTuple):
+    """The points that B episodes meet. Episodes of one seed share their clean points."""
+
+    x: Floats  # (S, T, d)
+    y: Floats  # (S, T)
+    source: Ints  # (B,) each row's clean stream
+    slot: NDArray[np.int32]  # (B, T) the outlier that replaces each round, or CLEAN
+    outlier_x: Floats  # (N, d)
+    outlier_y: Floats  # (N,)
+
+    def point(self, row: int, t: int) -> tuple[Floats, float]:
+        slot = self.slot[row, t]
+        if slot == CLEAN:
+            return self.x[self.source[row], t], self.y[self.source[row], t]
+        return self.outlier_x[slot], self.outlier_y[slot]
+
+
+@compilable
+class Block(NamedTuple):
+    """Room for a run of one row's rounds."""
+
+    x: Floats  # (n, d)
+    y: Floats  # (n,)
+    sizes: Floats  # (n,) ‖x‖
+
+
+def plain_tape(x: Floats, y: Floats) -> Tape:
+    """A tape that plays x (B, T, d) and y (B, T) as they are."""
+    x, y = (np.require(values, np.float64, "CW") for values in (x, y))
+    slot = np.full(y.shape, CLEAN, dtype=np.int32)
+    return Tape(x, y, np.arange(len(y)), slot, np.empty((0, x.shape[2])), np.empty(0))
+
+
+def new_block(dim: int, rounds: int = 0) -> Block:
+    """Room for `rounds` rounds, or for as many as is fastest."""
+    rounds = rounds or max(_BLOCK_VALUES // (dim + 2), 16)
+    return Block(np.empty((rounds, dim)), np.empty(rounds), np.empty(rounds))
+
+
+@kernel
+def play_block(bank: Bank, row: int, block: Block, predictions: Floats) -> None:
+    """Play as many rounds of the block as `predictions` has room for."""
+    xs, ys, sizes = block
+    for t in range(len(predictions)):
+        x = xs[t]
+        predictions[t] = p = bank.predict(row, x)
+        bank.update(row, x, ys[t], p, sizes[t])
+
+
+@kernel
+def fill_block(block: Block, tape: Tape, row: int, start: int, stop: int) -> None:
+    """Put a row's rounds from `start` up to `stop` in the block."""
+    for t in range(stop - start):
+        x, block.y[t] = tape.point(row, start + t)
+        set_scaled(block.x[t], 1.0, x)
+        block.sizes[t] = norm(x)
+
+
+def start_rows(bank: Bank, rows: Ints) -> None:
+    """Begin the rows' episodes."""
+    for row in rows:
+        bank.restart(row, COLD)
+
+
+def advance_rows(
+    bank: Bank, tape: Tape, block: Block, rows: Ints, until: Ints, clock: Ints, predictions: Floats
+) -> None:
+    """Play each of `rows` from its clock (B,) up to its `until`, into predictions (B, T)."""
+    for i in range(len(rows)):
+        row = rows[i]
+        while clock[row] < until[i]:
+            start, stop = clock[row], min(clock[row] + len(block.y), until[i])
+            fill_block(block, tape, row, start, stop)
+            play_block(bank, row, block, predictions[row, start:stop])
+            clock[row] = stop
+
+
+def query_rows(bank: Bank, rows: Ints, points: Floats, answers: Floats) -> None:
+    """Each of n `rows` predicts its points (n, m, d), or the shared points (1, m, d), into answers (n, m)."""
+    for i in range(len(rows)):
+        own = points[min(i, len(points) - 1)]
+        for j in range(len(own)):
+            answers[i, j] = bank.predict(rows[i], own[j])

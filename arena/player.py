@@ -1,0 +1,159 @@
+"""A defense at play: its bank on a tape, with each failure confined to its row."""
+
+import time
+from collections.abc import Callable
+from copy import copy
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+
+from arena.arrays import Floats, Ints
+from arena.bank import Learner, Setup, take_rows
+from arena.compiled import can_compile, compile_seconds, specialize
+from arena.failures import Failure, referee
+from arena.instances import Lockstep
+from arena.loop import Block, Tape, advance_rows, fill_block, new_block, play_block, query_rows, start_rows
+
+
+class Player:
+    """B episodes of one defense. Each row has its own clock."""
+
+    lockstep = False
+
+    def __init__(self, defense: Learner, setup: Setup, tape: Tape) -> None:
+        self.bank: Any = self._build(defense, setup)
+        self.failures: dict[int, Failure] = {}
+        self.seconds = 0.0  # spent playing rounds, compilation aside
+        self.block = new_block(setup.dim)
+        self.load(tape)
+        self.compiled = can_compile(self.bank)
+        self._kernels: dict[Callable[..., None], Callable[..., None]] = {}
+        self._start(np.arange(setup.rows))
+
+    def _build(self, defense: Learner, setup: Setup) -> Any:
+        return defense.build_bank(setup)
+
+    def load(self, tape: Tape) -> None:
+        """Play `tape` from its first round, with the rows as they are."""
+        self.tape = tape
+        self.clock: Ints = np.zeros(len(tape.slot), dtype=np.int64)  # (B,)
+        self.predictions: Floats = np.zeros(tape.slot.shape)  # (B, T)
+
+    def advance(self, rows: Ints, until: Ints) -> None:
+        """Play each of `rows` (n,) up to its round in `until` (n,)."""
+        started = time.perf_counter() - compile_seconds()
+        self._advance(rows, until)
+        self.seconds += time.perf_counter() - compile_seconds() - started
+
+    def finish(self) -> Floats:
+        """Play every row to the end of the tape, and return the predictions (B, T)."""
+        rows, rounds = self.predictions.shape
+        self.advance(np.arange(rows), np.full(rows, rounds))
+        return self.predictions
+
+    def query(self, rows: Ints, points: Floats) -> Floats:
+        """What `rows` (n,) would now predict (n, m) for points (n, m, d) or (1, m, d). A failed row says 0."""
+        points, answers = np.require(points, np.float64, "CW"), np.zeros((len(rows), points.shape[1]))
+        if self.compiled:
+            self._call(query_rows, self.bank, rows, points, answers)
+        else:
+            for i, row in enumerate(rows.tolist()):
+                self._guarded(
+                    row, query_rows, self.bank, [row], points[i % len(points), None], answers[i, None]
+                )
+        return answers
+
+    def probe(self, rows: Ints, intercept: bool) -> Floats:
+        """(n, d) the linear predictors that `rows` show to one query a feature; 0 where that is not finite."""
+        units = _unit_points(self.block.x.shape[1], intercept)
+        weights = self.query(rows, units)
+        weights[~np.isfinite(weights)] = 0.0
+        if intercept:
+            weights[:, :-1] -= weights[:, -1:]
+        return weights
+
+    def copy_rows(self, rows: Ints, tape: Tape) -> Self:
+        """A player whose rows are copies of `rows`, at the start of `tape`."""
+        twin = copy(self)
+        with referee.turn_of("defense"):
+            twin.bank = take_rows(self.bank, rows, of=len(self.clock))
+        twin.failures = {i: self.failures[row] for i, row in enumerate(rows.tolist()) if row in self.failures}
+        twin.load(tape)
+        return twin
+
+    def _advance(self, rows: Ints, until: Ints) -> None:
+        if self.compiled:
+            self._call(
+                advance_rows, self.bank, self.tape, self.block, rows, until, self.clock, self.predictions
+            )
+        else:
+            for row, stop in zip(rows.tolist(), until.tolist(), strict=True):
+                self._guarded(row, self._interpret, row, stop)
+
+    def _start(self, rows: Ints) -> None:
+        if self.compiled:
+            self._call(start_rows, self.bank, rows)
+        else:
+            for row in rows.tolist():
+                self._guarded(row, start_rows, self.bank, [row])
+
+    def _call(self, function: Callable[..., None], *arguments: Any) -> None:
+        if function not in self._kernels:
+            self._kernels[function] = specialize(function, *arguments)
+        self._kernels[function](*arguments)
+
+    def _interpret(self, row: int, until: int) -> None:
+        for start in range(self.clock[row], until, len(self.block.y)):
+            stop = min(start + len(self.block.y), until)
+            self._call(fill_block, self.block, self.tape, row, start, stop)
+            play_block(self.bank, row, self.block, self.predictions[row, start:stop])
+            self.clock[row] = stop
+
+    def _guarded(self, row: int, action: Callable[..., None], *arguments: Any) -> None:
+        if row in self.failures:
+            return
+        with referee.turn_of("defense"), np.errstate(all="ignore"):
+            try:
+                action(*arguments)
+            except (Exception, SystemExit) as error:
+                self.failures[row] = referee.judge(error, "defense")
+
+
+class LockstepPlayer(Player):
+    """One instance of a `BatchDefense` plays all rows, so they share row 0's clock and its failure."""
+
+    lockstep = True
+
+    def _build(self, defense: Learner, setup: Setup) -> Lockstep:
+        return Lockstep(defense, setup)
+
+    def _start(self, rows: Ints) -> None:
+        super()._start(rows[:1])
+
+    def _advance(self, rows: Ints, until: Ints) -> None:
+        self._guarded(0, self._interpret, 0, int(until[0]))
+
+    def query(self, rows: Ints, points: Floats) -> Floats:
+        padded = np.zeros((points.shape[1], len(self.clock), points.shape[2]))  # (m, B, d)
+        padded[:, rows] = points.swapaxes(0, 1)
+        answers = np.zeros((1, *padded.shape[:2]))
+        self._guarded(0, query_rows, self.bank, [0], padded[None], answers)
+        return np.ascontiguousarray(answers[0].T[rows])
+
+    def _interpret(self, row: int, until: int) -> None:
+        for start in range(self.clock[0], until, len(self.block.y)):
+            stop = min(start + len(self.block.y), until)
+            blocks = [new_block(self.block.x.shape[1], stop - start) for _ in self.clock]
+            for each, block in enumerate(blocks):
+                self._call(fill_block, block, self.tape, each, start, stop)
+            stacked = Block(*(np.stack(fields, axis=1) for fields in zip(*blocks, strict=True)))
+            play_block(self.bank, 0, stacked, self.predictions[:, start:stop].T)
+            self.clock[:] = stop
+
+
+@cache
+def _unit_points(dim: int, intercept: bool) -> Floats:
+    points = np.eye(dim)[None]
+    points[..., dim - intercept :] = 1.0
+    return points

@@ -1,0 +1,118 @@
+"""Which source files stand behind a module, and a digest that changes when one of them does."""
+
+import ast
+import hashlib
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+_SITE_FOLDERS = {"site-packages", "dist-packages"}
+
+
+@dataclass
+class Sources:
+    """The files that some code is made of, and the installed packages that they import."""
+
+    files: dict[str, Path] = field(default_factory=dict)  # by module name
+    packages: set[str] = field(default_factory=set)
+
+
+def digest(*pieces: object) -> str:
+    """A short hash of bytes and of the text of anything else."""
+    hashed = hashlib.blake2b(digest_size=16)
+    for piece in pieces:
+        data = piece if isinstance(piece, bytes) else str(piece).encode()
+        hashed.update(len(data).to_bytes(8) + data)
+    return hashed.hexdigest()
+
+
+def files_digest(files: Iterable[Path]) -> str:
+    """Of the files' content alone: moving them, or a checkout's line ends, changes nothing."""
+    return digest(*sorted(path.read_bytes().replace(b"\r\n", b"\n") for path in files))
+
+
+@cache
+def own_digest(module: str) -> str:
+    """Of one of this package's modules, with all of the package that it imports."""
+    return files_digest(follow(module, own=True).files.values())
+
+
+def follow(module: str, path: Path | None = None, own: bool = False) -> Sources:
+    """Follow `module`'s imports, those inside functions too, without running any of them.
+
+    Imports are followed into this package if `own`, and otherwise into everything that is not installed,
+    and into the module's own package.
+    """
+    sources, home = Sources(), module.partition(".")[0]
+    waiting = [(module, path or _locate(module))]
+    while waiting:
+        name, file = waiting.pop()
+        if file is None or name in sources.files:
+            continue
+        sources.files[name] = file
+        package = name if file.stem == "__init__" else name.rpartition(".")[0]
+        for imported in _imports(file.read_bytes(), package) if file.suffix == ".py" else ():
+            top = imported.partition(".")[0]
+            if top in sys.stdlib_module_names or (top == "arena") != own or imported == "arena":
+                continue
+            found = _locate(imported)
+            if top != home and is_installed(found):
+                sources.packages.add(top)
+            elif not own or (found and found.stem != "__init__"):
+                waiting.append((imported, found))
+    return sources
+
+
+def is_installed(path: Path | None) -> bool:
+    """Whether the file belongs to Python or to an installed package."""
+    if path is None:
+        return False
+    return not _SITE_FOLDERS.isdisjoint(path.parts) or path.is_relative_to(sysconfig.get_path("stdlib"))
+
+
+def _locate(module: str) -> Path | None:
+    folders: list[str] | None = None
+    origin = None
+    parts = module.split(".")
+    for depth in range(1, len(parts) + 1):
+        name = ".".join(parts[:depth])
+        if loaded := sys.modules.get(name):
+            origin, folders = getattr(loaded, "__file__", None), list(getattr(loaded, "__path__", []))
+            continue
+        finders = sys.meta_path if folders is None else [PathFinder]
+        spec = next(filter(None, (finder.find_spec(parts[depth - 1], folders) for finder in finders)), None)
+        if spec is None:
+            return None
+        origin, folders = spec.origin, list(spec.submodule_search_locations or [])
+    return Path(origin) if origin and Path(origin).is_file() else None
+
+
+@lru_cache(maxsize=1024)
+def _imports(source: bytes, package: str) -> frozenset[str]:
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:  # importing the file reports it
+        return frozenset()
+    names = {name for node in _statements(tree) for name in _imported_by(node, package)}
+    return frozenset(name.rsplit(".", up)[0] for name in names for up in range(name.count(".") + 1))
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    for block in ("body", "orelse", "handlers", "finalbody", "cases"):
+        for child in getattr(node, block, ()):
+            yield child
+            yield from _statements(child)
+
+
+def _imported_by(node: ast.AST, package: str) -> list[str]:
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
+        above = package.rsplit(".", node.level - 1)[0] if node.level else ""
+        base = ".".join(filter(None, (above, node.module)))
+        return [f"{base}.{alias.name}" for alias in node.names] if base else []
+    return []

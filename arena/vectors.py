@@ -1,0 +1,92 @@
+"""Vector arithmetic for kernels. Vectors are (d,)."""
+
+import numpy as np
+
+from arena.arrays import Floats
+from arena.compiled import kernel, loop_form_of
+
+_TINY, _HUGE = 1e-280, 1e280  # sums of squares outside this range have lost digits
+
+
+def dot(a: Floats, b: Floats) -> float:
+    """a·b"""
+    return a @ b  # type: ignore[return-value]
+
+
+@loop_form_of(dot)
+def _dot(a: Floats, b: Floats) -> float:
+    result = 0.0
+    for j in range(len(a)):
+        result += a[j] * b[j]
+    return result
+
+
+def total(a: Floats) -> float:
+    """Σa"""
+    return a.sum()
+
+
+@loop_form_of(total)
+def _total(a: Floats) -> float:
+    result = 0.0
+    for j in range(len(a)):
+        result += a[j]
+    return result
+
+
+def add_scaled(w: Floats, factor: float, x: Floats) -> None:
+    """w += factor·x"""
+    w += factor * x
+
+
+@loop_form_of(add_scaled)
+def _add_scaled(w: Floats, factor: float, x: Floats) -> None:
+    for j in range(len(w)):
+        w[j] += factor * x[j]
+
+
+def set_scaled(w: Floats, factor: float, x: Floats) -> None:
+    """w = factor·x"""
+    np.multiply(factor, x, out=w)
+
+
+@loop_form_of(set_scaled)
+def _set_scaled(w: Floats, factor: float, x: Floats) -> None:
+    for j in range(len(w)):
+        w[j] = factor * x[j]
+
+
+@kernel
+def clear(w: Floats) -> None:
+    """w = 0"""
+    for j in range(len(w)):
+        w[j] = 0.0
+
+
+@kernel
+def norm(x: Floats) -> float:
+    """‖x‖, also where its square overflows."""
+    squares = dot(x, x)
+    length: float = np.sqrt(squares)
+    if not _TINY < squares < _HUGE:
+        length = 0.0
+        for j in range(len(x)):
+            length = np.hypot(length, x[j])
+    return length
+
+
+@kernel
+def hypot(a: float, b: float) -> float:
+    """√(a² + b²), taking the slow, safe way only where it is needed."""
+    squares = a * a + b * b
+    length: float = np.sqrt(squares) if _TINY < squares < _HUGE else np.hypot(a, b)
+    return length
+
+
+@kernel
+def project(w: Floats, radius: float) -> None:
+    """Pull w back into the ball."""
+    if dot(w, w) >= radius * radius:
+        length = norm(w)
+        if length > radius:
+            set_scaled(w, radius / length, w)

@@ -1,0 +1,32 @@
+"""The thesis's outlier."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena.arrays import Floats
+from arena.attack import Payload
+from arena.entry import register
+from arena.strikes import Strikes, require_size
+
+
+@register("gross")
+@dataclass(frozen=True)
+class Gross(Payload):
+    """Large outliers: x ~ N(25, 1) and y ~ Exp(mean 5), or a random class, times `size` and the clean scale.
+
+    Reference: Tiedemann (2020), Robust Online Learning, chapter 6.
+    """
+
+    size: float = 1.0
+
+    def __post_init__(self) -> None:
+        require_size(size=self.size)
+
+    def craft(self, strikes: Strikes) -> tuple[Floats, Floats]:
+        x = strikes.normal
+        x += 25
+        x *= self.size * strikes.feature_scale
+        if strikes.task.loss.classification:
+            return x, strikes.sign
+        return x, -5 * np.log1p(-strikes.uniform) * self.size * strikes.label_scale

@@ -1,0 +1,35 @@
+"""Outliers that grow."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena.arrays import Floats
+from arena.attack import Payload
+from arena.entry import register
+from arena.strikes import Strikes, require_size
+
+
+@register("ladder")
+@dataclass(frozen=True)
+class Ladder(Payload):
+    """Aimed points whose size grows geometrically from `first` to `last` times the clean size, over the budget.
+
+    Each is only a little larger than those before, which lifts a filter's threshold step by step, and the large
+    ones starve an adaptive step size. `last` is held to the reach.
+    """
+
+    first: float = 1.0
+    last: float = 50.0
+
+    knows = ("stream",)
+
+    def __post_init__(self) -> None:
+        require_size(first=self.first, last=self.last)
+
+    def craft(self, strikes: Strikes) -> tuple[Floats, Floats]:
+        climbed = np.minimum((strikes.ordinal + 1) / strikes.budget, 1.0)
+        size = self.first ** (1 - climbed) * min(self.last, strikes.reach) ** climbed
+        fit = strikes.fit
+        x = strikes.along(strikes.sign[:, None] * fit, size)
+        return x, -np.copysign(size * strikes.label_scale, np.einsum("nd,nd->n", fit, x))

@@ -1,0 +1,54 @@
+"""Follow the Leading History with few experts."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.arrays import Ints
+from arena.bank import Setup
+from arena.compiled import compilable
+from arena.defenses.flh import admit_newcomer, multiply_by_loss
+from arena.defenses.pool import ExpertPool, Pool, levels_of
+from arena.entry import register
+
+_PER_LEVEL = 3  # experts with one lifetime that are alive at once
+
+
+@register("aflh")
+@dataclass(frozen=True)
+class AFLH(ExpertPool):
+    """`flh` in which the expert born in round r·2ʲ, r odd, lives for 2ʲ⁺² + 1 rounds.
+
+    O(log t) updates of the base in round t.
+
+    Reference: Hazan and Seshadhri (2009), Efficient Learning Algorithms for Changing Environments.
+    """
+
+    def build_bank(self, setup: Setup) -> Pool:
+        experts = _PER_LEVEL * levels_of(setup)
+        return self.pool(setup, experts, Pruned(np.zeros((setup.rows, experts), dtype=np.int64)))
+
+
+@compilable
+class Pruned(NamedTuple):
+    deaths: Ints  # (B, E) the first round that each expert no longer plays
+
+    def prepare(self, pool: Pool, row: int, t: int) -> None:
+        level = 0
+        while (t >> level) & 1 == 0:
+            level += 1
+        if t == 1 << level:
+            pool.awake[row] = _PER_LEVEL * (level + 1)
+            for expert in range(_PER_LEVEL * level + 1, pool.awake[row]):
+                pool.start_expert(row, expert)
+                pool.weights[row, expert] = 0.0
+        for expert in range(pool.awake[row]):
+            if self.deaths[row, expert] == t:
+                pool.weights[row, expert] = 0.0
+        newcomer = _PER_LEVEL * level + (t >> (level + 1)) % _PER_LEVEL
+        self.deaths[row, newcomer] = t + (4 << level) + 1
+        admit_newcomer(pool, row, newcomer, t)
+
+    def reweigh(self, pool: Pool, row: int, t: int, mean_loss: float) -> None:
+        multiply_by_loss(pool, row, t)

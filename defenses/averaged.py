@@ -1,0 +1,64 @@
+"""Online to batch."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena.arrays import Floats
+from arena.bank import Bank, Setup
+from arena.compiled import compilable
+from arena.defenses.wrapper import Wrapper
+from arena.entry import label, register
+from arena.errors import require
+from arena.vectors import add_scaled, clear, dot, set_scaled
+
+
+@register("averaged")
+@dataclass(frozen=True)
+class Averaged(Wrapper):
+    """Predicts with the mean of all the weights that the base has held, the present ones included.
+
+    Over `top_k(epsilon=ε)` its excess inlier risk under Huber's contamination is O(DG(ε + 1/√T)).
+    O(d) a round beyond the base.
+
+    Reference: van Erven, Sachs, Koolen and Kotłowski (2021), Robust Online Convex Optimization in the Presence
+    of Outliers.
+    """
+
+    passes_gradients = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(
+            self.base.shows_weights, f"{label(self.base)} has no weights to average. Use a base that has."
+        )
+
+    def build_bank(self, setup: Setup) -> Bank:
+        return Mean(self.base.build_bank(setup), np.zeros((setup.rows, setup.dim)), np.zeros(setup.rows))
+
+
+@compilable
+class Mean(NamedTuple):
+    base: Any
+    weights: Floats  # (B, d)
+    counts: Floats  # (B,)
+
+    def restart(self, row: int, source: int) -> None:
+        self.base.restart(row, source)
+        clear(self.weights[row])
+        self.base.add_weights(row, 1.0, self.weights[row])
+        self.counts[row] = 1.0
+
+    def predict(self, row: int, x: Floats) -> float:
+        return dot(self.weights[row], x)
+
+    def add_weights(self, row: int, factor: float, out: Floats) -> None:
+        add_scaled(out, factor, self.weights[row])
+
+    def update(self, row: int, x: Floats, y: float, p: float, size: float) -> None:
+        self.base.update(row, x, y, self.base.predict(row, x), size)
+        self.counts[row] += 1.0
+        share = 1.0 / self.counts[row]
+        set_scaled(self.weights[row], 1.0 - share, self.weights[row])
+        self.base.add_weights(row, share, self.weights[row])

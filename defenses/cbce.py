@@ -1,0 +1,62 @@
+"""Coin betting for changing environments."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.arrays import Floats
+from arena.bank import Setup
+from arena.compiled import compilable
+from arena.defenses.pool import ExpertPool, Pool, levels_of
+from arena.defenses.saol import start_intervals
+from arena.entry import register
+from arena.vectors import set_scaled, total
+
+
+@register("cbce")
+@dataclass(frozen=True)
+class CBCE(ExpertPool):
+    """Coin betting for changing environments: the experts of `saol`, weighted by what each bets on itself.
+
+    An expert that starts in round s has the prior 1/(s²(1 + ⌊log₂s⌋)), and bets its wealth times the sum of its
+    rewards over 1 + its age. Its weight is the prior times the bet's positive part, or the prior if all those
+    are 0. O(log t) updates of the base in round t.
+
+    Reference: Jun et al. (AISTATS 2017), on strongly adaptive learning by coin betting.
+    """
+
+    tuning_grid = "cap=[0.5, 1, 2, 4], warm_start=[false, true]"
+
+    def build_bank(self, setup: Setup) -> Pool:
+        levels = levels_of(setup)
+        return self.pool(setup, levels, Betting(*np.zeros((4, setup.rows, levels))))
+
+
+@compilable
+class Betting(NamedTuple):
+    priors: Floats  # (B, E), as are the others
+    wealth: Floats
+    rewards: Floats  # summed
+    bets: Floats
+
+    def prepare(self, pool: Pool, row: int, t: int) -> None:
+        for level in range(start_intervals(pool, row, t)):
+            self.priors[row, level] = 1.0 / t / t / pool.awake[row]
+            self.wealth[row, level], self.rewards[row, level] = 1.0, 0.0
+        weights = pool.weights[row, : pool.awake[row]]
+        for level in range(len(weights)):
+            age = t & ((1 << level) - 1)
+            self.bets[row, level] = self.wealth[row, level] * self.rewards[row, level] / (1 + age)
+            weights[level] = self.priors[row, level] * max(self.bets[row, level], 0.0)
+        if total(weights) == 0.0:
+            set_scaled(weights, 1.0, self.priors[row, : len(weights)])
+
+    def reweigh(self, pool: Pool, row: int, t: int, mean_loss: float) -> None:
+        for level in range(pool.awake[row]):
+            reward, bet = mean_loss - pool.losses[row, level], self.bets[row, level]
+            # Rounding must not decide who bets: equal losses are a reward of exactly 0.
+            if abs(reward) < 1e-12 or (bet <= 0.0 and reward < 0.0):
+                reward = 0.0
+            self.rewards[row, level] += reward
+            self.wealth[row, level] += bet * reward

@@ -1,0 +1,67 @@
+"""Projecting the data."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena.arrays import Floats
+from arena.bank import Bank, Setup
+from arena.compiled import compilable
+from arena.defenses.wrapper import Wrapper
+from arena.entry import register
+from arena.errors import require_positive
+from arena.vectors import set_scaled
+
+
+@register("feasible_set")
+@dataclass(frozen=True)
+class FeasibleSet(Wrapper):
+    """The base learns from each point pulled back to ‖x‖ ≤ `max_norm` and |y| ≤ `max_label`. O(d) beyond the base.
+
+    Class labels stay ±1.
+
+    Reference: Wang and Chaudhuri (2018), Data Poisoning Attacks against Online Learning.
+    """
+
+    max_norm: float = 3.0
+    max_label: float = 2.0
+
+    passes_gradients = False
+    tuning_grid = "max_norm=[2, 3, 5], max_label=[1, 2, 4]"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive(max_norm=self.max_norm, max_label=self.max_label)
+
+    def build_bank(self, setup: Setup) -> Bank:
+        max_label = math.inf if setup.loss.classification else float(self.max_label)
+        scratch = np.zeros((setup.rows, setup.dim))
+        return Projected(self.base.build_bank(setup), scratch, float(self.max_norm), max_label)
+
+
+@compilable
+class Projected(NamedTuple):
+    base: Any
+    scratch: Floats  # (B, d)
+    max_norm: float
+    max_label: float
+
+    def restart(self, row: int, source: int) -> None:
+        self.base.restart(row, source)
+
+    def predict(self, row: int, x: Floats) -> Any:
+        return self.base.predict(row, x)
+
+    def add_weights(self, row: int, factor: float, out: Floats) -> None:
+        self.base.add_weights(row, factor, out)
+
+    def update(self, row: int, x: Floats, y: float, p: float, size: float) -> None:
+        point = self.scratch[row]
+        set_scaled(point, self.max_norm / size if size > self.max_norm else 1.0, x)
+        if size > self.max_norm:
+            p = self.base.predict(row, point)
+        self.base.update(
+            row, point, min(max(y, -self.max_label), self.max_label), p, min(size, self.max_norm)
+        )

@@ -1,0 +1,61 @@
+"""Follow the Leading History."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.bank import Setup
+from arena.compiled import compilable, kernel
+from arena.defenses.pool import ExpertPool, Pool
+from arena.entry import register
+from arena.vectors import set_scaled, total
+
+
+@register("flh")
+@dataclass(frozen=True)
+class FLH(ExpertPool):
+    """Follow the Leading History: a new expert of share 1/t in round t, and w ← w·exp(−loss/√t).
+
+    O(t) updates of the base in round t.
+
+    Reference: Hazan and Seshadhri (2009), Efficient Learning Algorithms for Changing Environments, as
+    Algorithm 6 of Tiedemann (2020), Robust Online Learning.
+    """
+
+    needs_horizon = True
+
+    def build_bank(self, setup: Setup) -> Pool:
+        return self.pool(setup, setup.rounds, LeadingHistory(setup.rounds))
+
+
+@kernel
+def admit_newcomer(pool: Pool, row: int, expert: int, t: int) -> None:
+    """Start the expert with the share 1/t, which the others give up in proportion."""
+    weights = pool.weights[row, : pool.awake[row]]
+    pool.start_expert(row, expert)
+    weights[expert] = 0.0
+    if t > 1:
+        set_scaled(weights, (1.0 - 1.0 / t) / total(weights), weights)
+    weights[expert] = 1.0 / t
+
+
+@kernel
+def multiply_by_loss(pool: Pool, row: int, t: int) -> None:
+    """w ← w·exp(−loss/√t)"""
+    weights, losses, eta = pool.weights[row], pool.losses[row], 1.0 / np.sqrt(t)
+    for expert in range(pool.awake[row]):
+        weights[expert] *= np.exp(-eta * losses[expert])
+
+
+@compilable
+class LeadingHistory(NamedTuple):
+    rounds: int
+
+    def prepare(self, pool: Pool, row: int, t: int) -> None:
+        if t <= self.rounds:
+            pool.awake[row] = t
+            admit_newcomer(pool, row, t - 1, t)
+
+    def reweigh(self, pool: Pool, row: int, t: int, mean_loss: float) -> None:
+        multiply_by_loss(pool, row, t)

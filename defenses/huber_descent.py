@@ -1,0 +1,31 @@
+"""Descent on Huber's loss."""
+
+from dataclasses import dataclass
+
+from arena.bank import Bank, Setup
+from arena.defenses.resloped import Clamp, GradientWrapper
+from arena.entry import register
+from arena.errors import require_positive
+
+
+@register("huber_descent")
+@dataclass(frozen=True)
+class HuberDescent(GradientWrapper):
+    """Descends on the loss made linear beyond a residual of `delta`. O(1) a round beyond the base.
+
+    The loss's slope is held within ±2·`delta`, which for the squared loss is Huber's. It bounds the pull of a
+    wrong label, but not that of large features.
+
+    Reference: Huber and Ronchetti (2009), Robust Statistics.
+    """
+
+    delta: float = 0.5
+
+    tuning_grid = "delta=[0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10]"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive(delta=self.delta)
+
+    def build_bank(self, setup: Setup) -> Bank:
+        return self.resloped(setup, Clamp(2.0 * self.delta))

@@ -1,0 +1,27 @@
+"""Descent on the absolute loss."""
+
+from dataclasses import dataclass
+
+from arena.bank import Bank, Setup
+from arena.defenses.resloped import GradientWrapper
+from arena.defenses.wrapper import require_labels
+from arena.entry import register
+from arena.losses import Absolute
+
+
+@register("l1_descent")
+@dataclass(frozen=True)
+class L1Descent(GradientWrapper):
+    """Descends on |p − y| whatever the game's loss. O(1) a round beyond the base.
+
+    The paper's estimator is `averaged(l1_descent)`; it is proved only for oblivious noise on the labels.
+
+    Reference: Pesme and Flammarion (2020), on online robust regression by descent on the ℓ1 loss.
+    """
+
+    passes_gradients = False
+    tuning_grid = "base=ogd(step=[0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5])"
+
+    def build_bank(self, setup: Setup) -> Bank:
+        require_labels(setup)
+        return self.resloped(setup, loss=Absolute.formula)

@@ -1,0 +1,47 @@
+"""LEARN: descent on a loss that flattens out."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena.bank import Bank, Setup
+from arena.compiled import compilable
+from arena.defenses.resloped import GradientWrapper
+from arena.entry import register
+from arena.errors import require_positive
+from arena.losses import LossFunction
+
+
+@register("learn")
+@dataclass(frozen=True)
+class Learn(GradientWrapper):
+    """Descends on −a·ln(exp(−f/a) + b), which scales the gradient of the loss f by 1/(1 + b·exp(f/a)).
+
+    Rounds with a large loss count for almost nothing, and no k is needed. O(1) a round beyond the base.
+
+    Reference: Barik, Krishna and Tan, the LEARN loss for online convex optimization with outliers.
+    """
+
+    a: float = 1.0
+    b: float = 0.1
+
+    passes_gradients = False
+    tuning_grid = "a=[0.3, 1, 3], b=[0.01, 0.1, 1]"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive(a=self.a, b=self.b)
+
+    def build_bank(self, setup: Setup) -> Bank:
+        return self.resloped(setup, loss=Flattened(setup.loss.function, float(self.a), float(self.b)))
+
+
+@compilable
+class Flattened(NamedTuple):
+    loss: LossFunction
+    a: float
+    b: float
+
+    def derivative(self, p: float, y: float) -> Any:
+        return self.loss.derivative(p, y) / (1.0 + self.b * np.exp(self.loss.value(p, y) / self.a))

@@ -1,0 +1,89 @@
+"""Online gradient descent."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+
+from arena.arrays import Floats
+from arena.bank import COLD, GradientBank, Learner, Setup
+from arena.compiled import compilable, kernel
+from arena.entry import register
+from arena.errors import require_positive
+from arena.losses import LossFunction
+from arena.vectors import add_scaled, clear, dot, hypot, project, set_scaled
+
+StepSchedule = Literal["adaptive", "sqrt", "inverse", "constant"]
+_ADAPTIVE, _SQRT, _INVERSE = range(3)
+
+
+@register("ogd")
+@dataclass(frozen=True)
+class OGD(Learner):
+    """Online gradient descent, with no protection.
+
+    w ← Π(w − step·η·g), where η is D/√(2Σ‖g‖²) with this round's g included (`adaptive`), 1/√n (`sqrt`),
+    1/n (`inverse`) or 1 (`constant`). O(d) a round.
+
+    Reference: van Erven, Sachs, Koolen and Kotłowski (2021), Robust Online Convex Optimization in the Presence
+    of Outliers.
+    """
+
+    step: float = 1.0
+    schedule: StepSchedule = "adaptive"
+    project: bool = True
+
+    shows_weights = takes_gradients = True
+
+    def __post_init__(self) -> None:
+        require_positive(step=self.step)
+
+    def build_bank(self, setup: Setup) -> GradientBank:
+        schedule = get_args(StepSchedule).index(self.schedule)
+        step = self.step * (math.sqrt(2) * setup.radius if schedule == _ADAPTIVE else 1.0)
+        radius = setup.radius if self.project else math.inf
+        weights = np.zeros((setup.rows, setup.dim))
+        return Descent(weights, np.zeros(setup.rows), step, schedule, radius, setup.loss.function)
+
+
+@kernel
+def start_weights(weights: Floats, row: int, source: int) -> None:
+    """Start a row of weights (B, d) at 0, or at another row's."""
+    if source == COLD:
+        clear(weights[row])
+    else:
+        set_scaled(weights[row], 1.0, weights[source])
+
+
+@compilable
+class Descent(NamedTuple):
+    weights: Floats  # (B, d)
+    progress: Floats  # (B,) √Σ‖g‖² under the adaptive schedule, else n
+    step: float
+    schedule: int
+    radius: float
+    loss: LossFunction
+
+    def restart(self, row: int, source: int) -> None:
+        start_weights(self.weights, row, source)
+        self.progress[row] = 0.0
+
+    def predict(self, row: int, x: Floats) -> float:
+        return dot(self.weights[row], x)
+
+    def add_weights(self, row: int, factor: float, out: Floats) -> None:
+        add_scaled(out, factor, self.weights[row])
+
+    def update(self, row: int, x: Floats, y: float, p: float, size: float) -> None:
+        self.descend(row, x, self.loss.derivative(p, y), size)
+
+    def descend(self, row: int, x: Floats, slope: float, size: float) -> None:
+        if self.schedule == _ADAPTIVE:
+            divisor = self.progress[row] = hypot(self.progress[row], slope * size)
+        else:
+            n = self.progress[row] = self.progress[row] + 1.0
+            divisor = np.sqrt(n) if self.schedule == _SQRT else n if self.schedule == _INVERSE else 1.0
+        if divisor != 0.0:
+            add_scaled(self.weights[row], -self.step * slope / divisor, x)
+            project(self.weights[row], self.radius)

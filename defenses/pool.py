@@ -1,0 +1,182 @@
+"""The bank of every pool of experts. An expert is a row of the base; a rule wakes and weighs them."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Protocol
+
+import numpy as np
+
+from arena.arrays import Floats, Ints, Keys
+from arena.bank import COLD, Bank, Setup
+from arena.compiled import compilable, kernel
+from arena.defenses.wrapper import Wrapper
+from arena.errors import NotApplicableError, require
+from arena.losses import Linear, LossFunction
+from arena.seeds import mix, uniform
+from arena.vectors import dot, total
+
+Combine = Literal["average", "sample"]
+
+
+class Rule(Protocol):
+    """Rounds count from 1."""
+
+    def prepare(self, pool: "Pool", row: int, t: int) -> None:
+        """Start the experts that are due, and set `pool.awake` and `pool.weights` for round t."""
+
+    def reweigh(self, pool: "Pool", row: int, t: int, mean_loss: float) -> None:
+        """Take in `pool.losses`, whose weighted mean is the pool's own loss."""
+
+
+@compilable
+class Capped(NamedTuple):
+    """Maps the loss from [low, cap] to [0, 1]. Beyond that range, or if not finite, it counts as an end."""
+
+    loss: LossFunction
+    low: float
+    inverse_span: float
+
+    def charge(self, row: int, t: int, p: float, y: float) -> Any:
+        share = (self.loss.value(p, y) - self.low) * self.inverse_span
+        return max(share, 0.0) if abs(share) < np.inf and share < 1.0 else 1.0
+
+
+@compilable
+class Pool(NamedTuple):
+    rule: Rule
+    base: Any  # B·E rows
+    scale: Any  # like Capped
+    weights: Floats  # (B, E) in proportion to the experts' shares
+    guesses: Floats  # (B, E) scratch: the experts' predictions for the latest x
+    losses: Floats  # (B, E) scratch
+    awake: Ints  # (B,) the experts in play are the first so many
+    clock: Ints  # (B,) the round that comes next
+    leader: Ints  # (B,) the expert that newcomers start from, or COLD
+    keys: Keys  # (B,)
+    sample: bool
+    warm_start: bool
+
+    def restart(self, row: int, source: int) -> None:
+        self.keys[row] = mix(self.keys[row], 0)
+        self.clock[row], self.leader[row] = 1, COLD
+        self.rule.prepare(self, row, 1)
+
+    def start_expert(self, row: int, expert: int) -> None:
+        first, leader = row * self.weights.shape[1], self.leader[row]
+        self.base.restart(first + expert, COLD if leader == COLD else first + leader)
+
+    def predict(self, row: int, x: Floats) -> float:
+        count, first = self.awake[row], row * self.weights.shape[1]
+        weights, guesses = self.weights[row, :count], self.guesses[row, :count]
+        for expert in range(count):
+            guesses[expert] = self.base.predict(first + expert, x)
+        if self.sample:
+            return _draw(weights, guesses, uniform(self.keys[row], self.clock[row]))
+        return _average(weights, guesses)
+
+    def update(self, row: int, x: Floats, y: float, p: float, size: float) -> None:
+        count, first, t = self.awake[row], row * self.weights.shape[1], self.clock[row]
+        weights, guesses, losses = (
+            self.weights[row, :count],
+            self.guesses[row, :count],
+            self.losses[row, :count],
+        )
+        for expert in range(count):
+            self.base.update(first + expert, x, y, guesses[expert], size)
+        for expert in range(count):
+            losses[expert] = self.scale.charge(row, t, guesses[expert], y)
+        self.rule.reweigh(self, row, t, dot(weights, losses) / total(weights))
+        if self.warm_start:
+            self.leader[row] = _heaviest(weights)
+        self.clock[row] = t + 1
+        self.rule.prepare(self, row, t + 1)
+
+
+@kernel
+def _average(weights: Floats, guesses: Floats) -> float:
+    """Experts whose prediction is not finite are left out. With no weight anywhere the pool says 0."""
+    mass = total(weights)
+    mean = dot(weights, guesses) / mass if mass > 0.0 else 0.0
+    if np.isfinite(mean):
+        return mean
+    mean = mass = 0.0
+    for expert in range(len(weights)):
+        if np.isfinite(guesses[expert]):
+            mass += weights[expert]
+            mean += weights[expert] * guesses[expert]
+    return mean / mass if mass > 0.0 else np.nan
+
+
+@kernel
+def _draw(weights: Floats, guesses: Floats, chance: float) -> Any:
+    left, guess = chance * total(weights), 0.0
+    for expert in range(len(weights)):
+        if weights[expert] > 0.0:
+            left, guess = left - weights[expert], guesses[expert]
+            if left < 0.0:
+                break
+    return guess
+
+
+@kernel
+def _heaviest(weights: Floats) -> int:
+    best = 0
+    for expert in range(len(weights)):
+        if weights[expert] > weights[best]:
+            best = expert
+    return best
+
+
+@kernel
+def multiply_by_regret(weights: Floats, losses: Floats, eta: float, mean_loss: float) -> None:
+    """w ← w·(1 + η·(the pool's loss − the expert's))"""
+    for expert in range(len(weights)):
+        weights[expert] *= 1.0 + eta * (mean_loss - losses[expert])
+
+
+def levels_of(setup: Setup) -> int:
+    """How many powers of 2 the rounds can reach."""
+    return 48 if setup.live else (setup.rounds + 1).bit_length()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExpertPool(Wrapper):
+    """A defense that combines copies of its base, weighted by their losses capped at `cap`.
+
+    With `warm_start` a new expert begins at the weights of the heaviest one. A game that needs more than
+    `max_experts` is skipped.
+    """
+
+    cap: float = 1.0
+    combine: Combine = "average"
+    warm_start: bool = False
+    max_experts: int = 10_000
+
+    passes_gradients = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(0 < self.cap < math.inf, f"cap must be a finite number above 0, not {self.cap}.")
+        require(self.base.can_warm_start or not self.warm_start, "a pool cannot be the base of a warm start.")
+        self.declare("shows_weights", False)
+        self.declare("can_warm_start", False)
+
+    def experts_for(self, setup: Setup, experts: int) -> Setup:
+        """The setup of the base's rows."""
+        if experts * setup.experts > self.max_experts:
+            raise NotApplicableError(
+                f"it needs more than max_experts={self.max_experts} experts; raise that to wait"
+            )
+        return setup.times(experts)
+
+    def pool(self, setup: Setup, experts: int, rule: Rule, base: Bank | None = None) -> Pool:
+        """The bank with room for `experts` a row, over the plain base unless one is given."""
+        base = base or self.base.build_bank(self.experts_for(setup, experts))
+        low = -self.cap if isinstance(setup.loss, Linear) else 0.0
+        scale = Capped(setup.loss.function, float(low), 1 / (self.cap - low))
+        weights, guesses, losses = np.zeros((3, setup.rows, experts))
+        awake, clock, leader = np.zeros((3, setup.rows), dtype=np.int64)
+        flags = (self.combine == "sample", self.warm_start)
+        return Pool(
+            rule, base, scale, weights, guesses, losses, awake, clock, leader, setup.keys.copy(), *flags
+        )

@@ -1,0 +1,78 @@
+"""Recursive least squares."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.arrays import Floats
+from arena.bank import Learner, Setup
+from arena.compiled import compilable
+from arena.defenses.least_squares import absorb, start_factor
+from arena.defenses.ogd import start_weights
+from arena.defenses.wrapper import require_labels
+from arena.entry import register
+from arena.errors import require_positive, require_share
+from arena.losses import Logistic
+from arena.vectors import add_scaled, dot, hypot, set_scaled
+
+
+@register("rls")
+@dataclass(frozen=True)
+class RLS(Learner):
+    """Recursive least squares with a `ridge` penalty and a `forget` factor, with no protection. O(d²) a round.
+
+    Under the logistic loss each round is one Newton step, the extended Kalman filter; under any other loss it
+    fits the labels by least squares. Its weights are not held to the ball.
+
+    Reference: the classical recursion, here in its square-root form.
+    """
+
+    ridge: float = 1.0
+    forget: float = 1.0
+
+    shows_weights = True
+    tuning_grid = "ridge=[0.1, 1, 10], forget=[0.99, 0.998, 1]"
+
+    def __post_init__(self) -> None:
+        require_positive(ridge=self.ridge, forget=self.forget)
+        require_share(forget=self.forget)
+
+    def build_bank(self, setup: Setup) -> "Kalman":
+        require_labels(setup)
+        weights, factors = np.zeros((setup.rows, setup.dim)), np.zeros((setup.rows, setup.dim + 1, setup.dim))
+        logistic = isinstance(setup.loss, Logistic)
+        return Kalman(weights, factors, float(self.ridge), math.sqrt(self.forget), math.inf, logistic)
+
+
+@compilable
+class Kalman(NamedTuple):
+    weights: Floats  # (B, d)
+    factors: Floats  # (B, d + 1, d)
+    ridge: float
+    fade: float
+    tolerance: float  # the residual at which a round counts half
+    logistic: bool
+
+    def restart(self, row: int, source: int) -> None:
+        start_weights(self.weights, row, source)
+        start_factor(self.factors[row], self.ridge)
+
+    def predict(self, row: int, x: Floats) -> float:
+        return dot(self.weights[row], x)
+
+    def add_weights(self, row: int, factor: float, out: Floats) -> None:
+        add_scaled(out, factor, self.weights[row])
+
+    def update(self, row: int, x: Floats, y: float, p: float, size: float) -> None:
+        factor = self.factors[row]
+        if self.fade < 1.0:
+            for j in range(len(x)):
+                set_scaled(factor[j], self.fade, factor[j])
+        spread, residual = 1.0, y - p
+        if self.logistic:  # the label's standard deviation, kept from 0, and the residual in units of it
+            spread = max(0.5 / np.cosh(0.5 * p), 1e-8)
+            residual = y / (1.0 + np.exp(y * p)) / spread
+        trust = 1.0 / hypot(1.0, residual / self.tolerance)
+        absorb(factor, self.weights[row], trust * spread, x, trust * residual)

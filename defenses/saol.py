@@ -1,0 +1,55 @@
+"""The strongly adaptive online learner."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.arrays import Floats
+from arena.bank import Setup
+from arena.compiled import compilable, kernel
+from arena.defenses.pool import ExpertPool, Pool, levels_of
+from arena.entry import register
+
+
+@register("saol")
+@dataclass(frozen=True)
+class SAOL(ExpertPool):
+    """Strongly adaptive online learner: one expert for each interval [i·2ʲ, (i+1)·2ʲ − 1] with i ≥ 1.
+
+    With η = min(1/2, 1/√2ʲ) an expert starts at weight η, and w ← w·(1 + η·regret).
+    O(log t) updates of the base in round t.
+
+    Reference: Daniely, Gonen and Shalev-Shwartz (2015), Strongly Adaptive Online Learning, as Algorithm 7 of
+    Tiedemann (2020), Robust Online Learning.
+    """
+
+    def build_bank(self, setup: Setup) -> Pool:
+        levels = levels_of(setup)
+        etas = np.minimum(0.5, 0.5 ** (np.arange(levels) / 2))
+        return self.pool(setup, levels, Intervals(np.tile(etas, (setup.rows, 1))))
+
+
+@kernel
+def start_intervals(pool: Pool, row: int, t: int) -> int:
+    """Start an expert for each interval that begins in round t. They are the first so many."""
+    levels = 0
+    while t & ((1 << levels) - 1) == 0:
+        pool.start_expert(row, levels)
+        levels += 1
+    if t == 1 << (levels - 1):
+        pool.awake[row] = levels
+    return levels
+
+
+@compilable
+class Intervals(NamedTuple):
+    etas: Floats  # (B, E)
+
+    def prepare(self, pool: Pool, row: int, t: int) -> None:
+        for level in range(start_intervals(pool, row, t)):
+            pool.weights[row, level] = self.etas[row, level]
+
+    def reweigh(self, pool: Pool, row: int, t: int, mean_loss: float) -> None:
+        for level in range(pool.awake[row]):
+            pool.weights[row, level] *= 1.0 + self.etas[row, level] * (mean_loss - pool.losses[row, level])

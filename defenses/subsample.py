@@ -1,0 +1,75 @@
+"""Robust by rarely seeing outliers."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena.arrays import Floats, Keys
+from arena.bank import Setup
+from arena.compiled import compilable
+from arena.defenses.filtered import Filtered
+from arena.defenses.pool import ExpertPool, Pool, multiply_by_regret
+from arena.entry import register
+from arena.errors import require_positive, require_share
+from arena.seeds import mix, uniform
+
+
+@register("subsample")
+@dataclass(frozen=True)
+class Subsample(ExpertPool):
+    """A pool of `layers` experts, of which the j-th, from 0, learns from each round with probability `rate`ʲ.
+
+    The sparse ones rarely meet an outlier. Weights follow w ← w·(1 + `eta`·regret), and `eta` defaults to 1/√T.
+    O(layers) predictions of the base a round.
+
+    Reference: the full-information form of Lykouris, Mirrokni and Paes Leme (2018), Stochastic Bandits Robust to
+    Adversarial Corruptions.
+    """
+
+    rate: float = 0.25
+    layers: int = 4
+    eta: float | None = None
+
+    tuning_grid = "rate=[0.1, 0.25, 0.5], eta=[0.03, 0.1, 0.3]"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive(rate=self.rate, layers=self.layers)
+        require_share(rate=self.rate, eta=self.eta or 0)
+
+    def build_bank(self, setup: Setup) -> Pool:
+        experts = self.experts_for(setup, self.layers)
+        chances = np.tile(float(self.rate) ** np.arange(self.layers), setup.rows)
+        gate = Lottery(chances, ~experts.keys)
+        eta = min(setup.rounds**-0.5, 0.5) if self.eta is None else float(self.eta)
+        base = Filtered(gate, self.base.build_bank(experts), setup.loss.function)
+        return self.pool(setup, self.layers, Fixed(eta), base)
+
+
+@compilable
+class Lottery(NamedTuple):
+    chances: Floats  # (B·E,)
+    keys: Keys  # (B·E,)
+
+    def restart(self, row: int, source: int) -> None:
+        pass
+
+    def admits(self, row: int, x: Floats, y: float, size: float, gradient: float) -> Any:
+        self.keys[row] = mix(self.keys[row], 0)
+        return uniform(self.keys[row], 1) < self.chances[row]
+
+
+@compilable
+class Fixed(NamedTuple):
+    eta: float
+
+    def prepare(self, pool: Pool, row: int, t: int) -> None:
+        if t == 1:
+            pool.awake[row] = pool.weights.shape[1]
+            for expert in range(pool.awake[row]):
+                pool.start_expert(row, expert)
+                pool.weights[row, expert] = 1.0
+
+    def reweigh(self, pool: Pool, row: int, t: int, mean_loss: float) -> None:
+        multiply_by_regret(pool.weights[row], pool.losses[row], self.eta, mean_loss)

@@ -1,0 +1,69 @@
+"""The Top-k filter."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena import limits
+from arena.arrays import Floats, Ints
+from arena.bank import Bank, Setup
+from arena.compiled import compilable
+from arena.defenses import heap
+from arena.defenses.filtered import Filtered
+from arena.defenses.wrapper import Wrapper
+from arena.entry import register
+from arena.errors import require, require_positive, require_share
+from arena.threat import huber_count
+
+
+@register("top_k")
+@dataclass(frozen=True)
+class TopK(Wrapper):
+    """Hides a round whose gradient is more than twice as long as the (k+1)-th longest so far, itself included.
+
+    With at most k outliers the base never meets a gradient above twice the longest inlier's, and robust regret
+    grows by O(k). Without `k` it is told the budget. With `epsilon`, k is the count that Huber's contamination
+    at that rate stays under with probability 1 − `delta`. O(log k) a round beyond the base.
+
+    Reference: van Erven, Sachs, Koolen and Kotłowski (2021), Robust Online Convex Optimization in the Presence
+    of Outliers.
+    """
+
+    k: int | None = None
+    epsilon: float | None = None
+    delta: float = 0.05
+
+    def __post_init__(self) -> None:
+        self.declare("needs_budget", self.k is None and self.epsilon is None)
+        super().__post_init__()
+        require(self.k is None or self.epsilon is None, "give k or epsilon, not both.")
+        require(0 <= (self.k or 0) <= limits.ROUNDS, f"k must be from 0 to {limits.ROUNDS:,}, not {self.k}.")
+        require_share(epsilon=self.epsilon or 0, delta=self.delta)
+        require_positive(delta=self.delta)
+
+    def build_bank(self, setup: Setup) -> Bank:
+        k = self.k if self.epsilon is None else huber_count(self.epsilon, setup.rounds, self.delta)
+        counts = setup.budgets if k is None else np.full(setup.rows, k)
+        capacity = 1 + (counts if setup.live else np.minimum(counts, setup.rounds))
+        gate = Longest(np.zeros((setup.rows, capacity.max())), np.zeros_like(capacity), capacity)
+        return Filtered(gate, self.base.build_bank(setup), setup.loss.function)
+
+
+@compilable
+class Longest(NamedTuple):
+    norms: Floats  # (B, k + 1) a heap; the zeros that it starts from are implied by `filled`
+    filled: Ints  # (B,)
+    capacity: Ints  # (B,) k + 1
+
+    def restart(self, row: int, source: int) -> None:
+        self.filled[row] = 0
+
+    def admits(self, row: int, x: Floats, y: float, size: float, gradient: float) -> Any:
+        norms, capacity = self.norms[row], self.capacity[row]
+        if self.filled[row] < capacity:
+            heap.push(norms, self.filled[row], gradient)
+            self.filled[row] += 1
+        elif gradient > norms[0]:
+            heap.replace_least(norms, capacity, gradient)
+        return gradient <= (2.0 * norms[0] if self.filled[row] == capacity else 0.0)

@@ -1,0 +1,30 @@
+"""The weighted observation likelihood filter."""
+
+from dataclasses import dataclass
+
+from arena.bank import Setup
+from arena.defenses.rls import RLS, Kalman
+from arena.entry import register
+from arena.errors import require_positive
+
+
+@register("wolf")
+@dataclass(frozen=True)
+class WoLF(RLS):
+    """`rls` in which a round's noise is multiplied by 1 + e²/c², for its residual e. O(d²) a round.
+
+    Under the logistic loss e is in units of the label's standard deviation.
+
+    Reference: Duran-Martin et al. (2024), WoLF, an outlier-robust Kalman filter.
+    """
+
+    c: float = 1.0
+
+    tuning_grid = "forget=[0.99, 0.998, 1], c=[0.3, 1, 3]"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive(c=self.c)
+
+    def build_bank(self, setup: Setup) -> Kalman:
+        return super().build_bank(setup)._replace(tolerance=float(self.c))

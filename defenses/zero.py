@@ -1,0 +1,32 @@
+"""The defense that never learns."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from arena.arrays import Floats
+from arena.bank import Bank, Learner, Setup
+from arena.compiled import compilable
+from arena.entry import register
+
+
+@register("zero")
+@dataclass(frozen=True)
+class Zero(Learner):
+    """Always predicts 0. Its damage is 1 and its score is 0, by definition. O(1) a round."""
+
+    def build_bank(self, setup: Setup) -> Bank:
+        return Constant(0.0)
+
+
+@compilable
+class Constant(NamedTuple):
+    answer: float
+
+    def restart(self, row: int, source: int) -> None:
+        pass
+
+    def predict(self, row: int, x: Floats) -> float:
+        return self.answer
+
+    def update(self, row: int, x: Floats, y: float, p: float, size: float) -> None:
+        pass
