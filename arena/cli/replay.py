@@ -1,0 +1,94 @@
+"""arena replay"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from arena.cli.table_options import column_options
+from arena.errors import ArenaError, require
+from arena.tables import TableOptions
+
+if TYPE_CHECKING:
+    from arena.replaying import Replay
+
+
+@click.command("replay")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("-d", "--defense", "defenses", multiple=True, required=True, metavar="SPEC", help="Repeat for more.")
+@column_options("target", "features", "drop", "positive", "drop_missing", "sheet", "decimal")
+@click.option("--outlier-column", "--outliers", "marks", metavar="COLUMN", help="Marks outliers.  [default: outlier]")
+@click.option("--loss", metavar="SPEC", help="[default: a trace's own, or squared; logistic for named classes]")
+@click.option("--radius", type=float, help="The comparators' largest norm.  [default: a trace's own, or fitted]")
+@click.option("--budget", type=click.IntRange(min=0), help="Told to defenses that need it.  [default: the marks]")
+@click.option("--seed", type=int, help="Of the defenses' randomness.  [default: a trace's own, or 0]")
+@click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True)
+@click.option("--predictions", type=click.Path(dir_okay=False, path_type=Path), help="Write them to this CSV file.")
+def command(
+    file: Path,
+    defenses: tuple[str, ...],
+    table: TableOptions,
+    marks: str | None,
+    loss: str | None,
+    radius: float | None,
+    budget: int | None,
+    seed: int | None,
+    form: str,
+    predictions: Path | None,
+) -> None:
+    """Score defenses on a log whose outliers are marked.
+
+    The numbers are used exactly as given: in order, unscaled and with no intercept.
+    """
+    from arena import registry
+    from arena.replaying import replay
+    from arena.tables import read_log
+
+    entries = [entry for spec in defenses for entry in registry.build_all("defense", spec)]
+    if predictions is not None:
+        require(predictions.parent.is_dir(), f"There is no folder {predictions.parent}. Create it first.")
+        overwrites = predictions.exists() and file.exists() and predictions.samefile(file)
+        require(not overwrites, "--predictions would overwrite the log. Name another file.")
+    log = read_log(file, replace(table, outlier_column=marks, loss=loss, radius=radius))
+    click.echo(log.summary, err=True)
+    played = [
+        replay(
+            entry,
+            log.x,
+            log.y,
+            log.outliers,
+            loss=log.loss,
+            radius=log.radius,
+            budget=log.budget if budget is None else budget,
+            seed=seed or 0,
+            defense_key=log.defense_key if seed is None else None,
+        )
+        for entry in entries
+    ]
+    for each in played:
+        if each.message:
+            click.echo(f"{each.defense}: {each.message}", err=True)
+    click.echo(_scores(played, form))
+    if predictions is not None:
+        _write_predictions(played, predictions)
+
+
+def _scores(played: "list[Replay]", form: str) -> str:
+    import pandas as pd
+
+    columns = ["defense", "robust_regret", "relative_regret", "mean_loss", "status"]
+    scores = pd.DataFrame([[getattr(each, name) for name in columns] for each in played], columns=columns)
+    if form == "table":
+        return scores.to_string(index=False, float_format="{:.7g}".format)
+    return scores.to_csv(index=False).rstrip() if form == "csv" else scores.to_json(orient="records")
+
+
+def _write_predictions(played: "list[Replay]", path: Path) -> None:
+    import pandas as pd
+
+    log = {"round": range(1, len(played[0].y) + 1), "y": played[0].y, "outlier": played[0].outliers.astype(int)}
+    try:
+        pd.DataFrame(log | {each.defense: each.predictions for each in played}).to_csv(path, index=False)
+    except OSError as error:
+        raise ArenaError(f"Cannot write {path}: {error.strerror}. Name another file.") from None

@@ -1,0 +1,63 @@
+"""Streams over the rows of a table."""
+
+from typing import Literal
+
+import numpy as np
+
+from arena import tables
+from arena.entry import parameters, register
+from arena.losses import Loss
+from arena.stream import Draw, Stream
+
+
+class TableStream(Stream):
+    """A prepared table, shown as `label`. Each seed reshuffles its rows, unless their order is kept."""
+
+    independent = False
+
+    def __init__(self, table: "tables.Table", label: str | None = None) -> None:
+        if label is not None:
+            self._spec_name, self._given = label, ((), {})
+        self.table = table
+        self.length, self.dim = table.x.shape
+        self.loss, self.radius, self.intercept = table.loss, table.radius, table.intercept
+        self.unit = table.y_scale if table.positive is None else None
+        self.content = table.digest
+
+    def draw(self, rng: np.random.Generator, rounds: int) -> Draw:
+        table = self.table
+        rows = slice(rounds) if table.keep_order else rng.permutation(len(table.y))[:rounds]
+        return Draw(table.x[rows], table.y[rows], table.outliers[rows])
+
+    def seed_identity(self) -> str:
+        """The same for every table, so that neither a file's name nor its format changes a result."""
+        return "table"
+
+
+@register("table")
+class TableFile(TableStream):
+    """A table in a CSV, TSV, gzipped CSV, Parquet or xlsx file. The parameters are the options of `--data`."""
+
+    def __init__(
+        self,
+        path: str,
+        target: str | None = None,
+        features: tuple[str, ...] | str = (),
+        drop: tuple[str, ...] | str = (),
+        one_hot: tuple[str, ...] | str = (),
+        positive: str | float | bool | None = None,
+        outlier_column: str | None = None,
+        keep_order: bool | None = None,
+        lags: int = 0,
+        drop_missing: bool = False,
+        task: Literal["regression", "classification"] | None = None,
+        scale: bool = True,
+        intercept: bool = True,
+        gross: float = tables.TableOptions.gross,
+        loss: Loss | str | None = None,
+        radius: float | None = None,
+        sheet: str | None = None,
+        decimal: Literal["point", "comma"] | None = None,
+    ) -> None:
+        options = parameters(self)
+        super().__init__(tables.load_table(options.pop("path"), tables.TableOptions(**options)))

@@ -1,0 +1,70 @@
+"""What the best linear predictor of a table's inliers says: whether there is a signal, and how large a radius."""
+
+import math
+
+import numpy as np
+from scipy.special import fdtrc
+
+from arena.arrays import Floats, Mask
+from arena.comparator import Comparator, Hindsight
+from arena.errors import require
+from arena.losses import Linear, Loss
+from arena.seeds import generator
+
+_SIGNIFICANCE = 1e-3
+_CHUNK = 16_384
+_SAMPLE = 20_000  # rows that the radius is fitted on
+_HEADROOM = 1.5  # outliers replace rows, which moves the comparator
+_SEPARABLE_RADIUS = 20.0  # separable classes have no best predictor; this margin leaves next to no loss
+
+
+def explained_share(x: Floats, y: Floats, inliers: Mask, target: str) -> float:
+    """R² of least squares on the inliers. Refuses a fit that the F-test cannot tell from chance."""
+    rows = np.flatnonzero(inliers)
+    chunks = np.array_split(rows, len(rows) // _CHUNK + 1)
+    mean = sum(np.append(x[chunk].sum(axis=0), y[chunk].sum()) for chunk in chunks) / len(rows)
+    gram = np.zeros((x.shape[1] + 1,) * 2)
+    for chunk in chunks:
+        block = np.column_stack([x[chunk], y[chunk]]) - mean
+        gram += block.T @ block
+    sizes = np.sqrt(gram.diagonal())
+    sizes[sizes == 0] = 1.0
+    gram /= np.outer(sizes, sizes)
+    weights, _, rank, _ = np.linalg.lstsq(gram[:-1, :-1], gram[:-1, -1], rcond=1e-12)
+    share, freedom = min(float(weights @ gram[:-1, -1]), 1.0), len(rows) - rank - 1
+    require(freedom > 0, f"{len(rows):,} rows are too few for so many features. Add rows, or use --features.")
+    require(
+        fdtrc(rank, freedom, share / rank * freedom / max(1 - share, 1e-300)) < _SIGNIFICANCE,
+        f"The target {target!r} has no linear signal: the features explain {share:.1%} of it, which on "
+        f"{len(rows):,} rows could be chance. A ranking would be noise. Try other features, --one-hot or --lags.",
+    )
+    return share
+
+
+def choose_radius(x: Floats, y: Floats, inliers: Mask, loss: Loss, scaled: bool) -> float:
+    """Half as much again as the clean fit's norm, rounded up to two digits.
+
+    Nearly collinear features and rare pure categories lengthen the fit without improving it, so the norm is
+    halved for as long as that costs no more than noise would.
+    """
+    if isinstance(loss, Linear):  # its best predictor is on the boundary at every radius
+        return 1.0
+    rows = np.flatnonzero(inliers)
+    if len(rows) > (most := max(_SAMPLE, 20 * x.shape[1])):
+        rows = generator("radius").choice(rows, most, replace=False)
+    x, y = x[rows], y[rows]
+    unit = 1.0 if scaled else min(1.0, float(min(filter(None, x.std(axis=0)), default=1.0)))
+    largest = (_SEPARABLE_RADIUS / _HEADROOM if loss.classification else 1e4 * float(np.abs(y).max() or 1)) / unit
+
+    def fit(radius: float) -> Comparator:
+        return Hindsight(x, y, loss, radius).overall
+
+    best = fit(largest)
+    norm = float(np.linalg.norm(best.weights))
+    if not best.learnable:
+        return 1.0
+    noise = min(max(4 / len(y), 1e-3) * abs(best.zero_loss - best.gain), 0.01 * best.gain)
+    while fit(norm / 2).gain >= best.gain - noise:
+        norm /= 2
+    digit = 10.0 ** (math.floor(math.log10(_HEADROOM * norm)) - 1)
+    return float(f"{math.ceil(_HEADROOM * norm / digit - 1e-6) * digit:.2g}")

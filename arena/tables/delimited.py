@@ -1,0 +1,178 @@
+"""CSV and its relatives, read in blocks so that only the numbers stay in memory."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from arena import limits
+from arena.arrays import Floats
+from arena.errors import ArenaError, require
+from arena.tables.cells import decimal_mark, parse_numbers
+from arena.tables.header import SAMPLE_ROWS, Rows, find_header
+from arena.tables.options import TableOptions
+from arena.tables.sheet import Sheet, column_names, fold
+
+_SEPARATORS = "\t;|,"  # a comma loses ties, as it may be a decimal mark
+_HEAD_BYTES = 2**23
+_BLOCK_BYTES = 2**21
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_NO_DATA = re.compile(r"[\s,;|\"\x1a]*$|#(?![A-Z/]+[!?]|N/A)|```")  # blank, a comment or a code fence
+
+
+def read_delimited(path: Path, options: TableOptions, verbatim: Sequence[str]) -> Sheet:
+    """Columns of plain numbers become floats. The others, and those named in `verbatim`, stay text."""
+    file = _File.of(path, options)
+    floats: dict[str, list[Floats]] = {name: [] for name in file.names if fold(name) not in verbatim}
+    filled, count = [], 0
+    for block in file.blocks(file.names):
+        count += block.num_rows
+        limits.within(count * len(file.names), limits.STREAM_VALUES, "cells")
+        filled.append(_filled_rows(block))
+        for name in list(floats):
+            values, stray = parse_numbers(block[name], file.mark)
+            floats[name].append(values.copy())  # Arrow's allocator would hold on to it
+            if stray.any():
+                del floats[name]
+    require(count, "The table has a header and no rows. Export it again.")
+    rows = np.arange(count + len(file.skipped)) + file.header_row + 1
+    rows = np.delete(rows, np.array(sorted(file.skipped), dtype=np.int64) - rows[0])
+    columns = {name: pd.Series(np.concatenate(floats.pop(name)), copy=False) for name in list(floats)}
+    if texts := [name for name in file.names if name not in columns]:
+        table = pa.Table.from_batches(file.blocks(texts))
+        columns |= {name: pd.Series(table[name], dtype="string[pyarrow]") for name in texts}
+    sheet = Sheet({name: columns.pop(name) for name in file.names}, rows, file.mark)
+    for name in texts:
+        row_inside = f"[\r\n](?:[^{file.separator}]*[{file.separator}]){{{min(len(file.names) - 1, 100)}}}"
+        swallowed = sheet.columns[name].str.contains(row_inside, na=False).to_numpy(dtype=bool)
+        sheet.refuse(name, swallowed, "opens a quote that runs over other rows", "Close or remove the quote.")
+    if len(file.names) > file.named:
+        surplus = np.any([sheet.labels(name)[0] >= 0 for name in file.names[file.named :]], axis=0)
+        require(not surplus.any(), _ragged(rows[surplus.argmax()], len(file.names), file.named))
+    sheet.keep(np.concatenate(filled))
+    return sheet
+
+
+@dataclass
+class _File:
+    path: Path
+    encoding: str
+    separator: str
+    mark: str | None
+    header_row: int
+    header_lines: int  # more than header_row if a name holds a line break
+    names: list[str]  # one for each cell of a row of data
+    named: int  # the header's own cells
+    skipped: set[int] = field(default_factory=set)  # rows of another width that hold no data
+
+    @classmethod
+    def of(cls, path: Path, options: TableOptions) -> "_File":
+        """The layout that the file's first rows show."""
+        with _open(path) as stream:
+            head = stream.read(_HEAD_BYTES)
+        if len(head) == _HEAD_BYTES:
+            head = head.rstrip(bytes(range(128, 256)))  # the cut may have split a character
+        text = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=np.inf).best()
+        if text is None:
+            raise ArenaError("This is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
+        lines = list(islice(io.StringIO(str(text), newline=""), SAMPLE_ROWS))
+        separator = max(_SEPARATORS, key=lambda each: _agreement(_split(lines, each)))
+        rows = _split(lines, separator)
+        place = find_header(rows, options.targets)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        header = next(islice(reader, place, None))
+        header[0] = header[0].removeprefix("# ")  # as numpy.savetxt writes it
+        width = _usual_width(rows[place + 1 :])[0] or len(header)
+        limits.within(width, limits.FEATURES, "columns")
+        if any(cell.strip() for cell in header[width:]):
+            width = len(header)
+        cells = list(islice(chain.from_iterable(rows[place + 1 :]), 50 * SAMPLE_ROWS))
+        mark = options.decimal_mark or decimal_mark(cells)
+        if mark is None and separator == ";":
+            unclear = next((cell for cell in cells if re.fullmatch(r"-?\d+\.\d{3}", cell.strip())), None)
+            require(not unclear, f"The point in {unclear} may mark thousands. Give --decimal point or comma.")
+        names = column_names((header + [""] * width)[:width])
+        return cls(path, text.encoding, separator, mark, place + 1, reader.line_num, names, len(header))
+
+    def blocks(self, names: list[str]) -> Iterator[Any]:
+        """Arrow record batches of these columns' text."""
+        problems = []
+
+        def judge(row: Any) -> str:
+            number = row.number - self.header_lines + self.header_row
+            if _NO_DATA.match(row.text):
+                self.skipped.add(number)
+                return "skip"
+            problems.append(_ragged(number, row.actual_columns, row.expected_columns))
+            return "error"
+
+        reading = arrow_csv.ReadOptions(
+            use_threads=False,
+            block_size=_BLOCK_BYTES,
+            skip_rows=self.header_lines,
+            column_names=self.names,
+            encoding=self.encoding.replace("utf_8", "utf8"),
+        )
+        parsing = arrow_csv.ParseOptions(
+            delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=judge
+        )
+        converting = arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            include_columns=names,
+            null_values=[""],
+            strings_can_be_null=True,
+        )
+        try:
+            with _open(self.path) as stream:
+                yield from arrow_csv.open_csv(stream, reading, parsing, converting)
+        except pa.ArrowInvalid as error:
+            if problems:
+                raise ArenaError(problems[0]) from None
+            if not re.search("Empty CSV|Could not skip", str(error)):  # those mean no rows
+                raise
+
+
+def _open(path: Path) -> Any:
+    return pa.input_stream(path, compression="gzip" if path.suffix.lower() == ".gz" else None)
+
+
+def _split(lines: list[str], separator: str) -> Rows:
+    return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+
+
+def _usual_width(rows: Rows) -> tuple[int, int]:
+    """The commonest number of cells in a row, and how many rows have it."""
+    widths = Counter(len(row) for row in rows if "".join(row).strip())
+    return max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
+
+
+def _agreement(rows: Rows) -> int:
+    width, count = _usual_width(rows)
+    return count if width > 1 else 0
+
+
+def _filled_rows(block: Any) -> np.ndarray:
+    filled = np.zeros(block.num_rows, dtype=bool)
+    for column in block.columns:
+        if not filled.all():
+            filled |= pc.binary_length(pc.utf8_trim_whitespace(column)).fill_null(0).to_numpy() > 0
+    return filled
+
+
+def _ragged(row: int, found: int, wanted: int) -> str:
+    return (
+        f"Row {row} has {found} cell{'s' * (found != 1)}, and the table has {wanted} column{'s' * (wanted != 1)}. "
+        "Mend or delete the row; a cell that holds the separator needs quotes."
+    )
