@@ -1,5 +1,6 @@
 """One episode as a user's attack sees and plays it."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
 
@@ -100,27 +101,41 @@ class AttackGame(DefenseView):
             raise PermissionError(f"add {knowledge!r} to the attack class's `knows` to use this")
 
 
-def play_user_attack(strategy: Strategy, lineup: Lineup, player: Player, row: int) -> Failure | None:
-    """Place one episode's outliers. The defense plays on only when it is queried."""
-    with referee.turn_of("attack"), np.errstate(all="ignore"):
-        try:
-            attack = deepcopy(strategy.payload)
-            assert isinstance(attack, Attack)
-            _place_strikes(attack, strategy, lineup, AttackGame(lineup, player, row, strategy.knows), row)
-        except (Exception, SystemExit) as error:
-            return referee.judge(error, "attack")
-    return None
+class UserAttack:
+    """Places one episode's outliers, as far as it is let. The defense plays on only when it is queried."""
+
+    def __init__(self, strategy: Strategy, lineup: Lineup, player: Player, row: int) -> None:
+        self._turns = _place_strikes(strategy, lineup, AttackGame(lineup, player, row, strategy.knows), row)
+        self._round, self._rounds = -1, lineup.clean.task.rounds
+
+    def play(self, until: int) -> Failure | None:
+        """Settle every round before `until`."""
+        if self._round >= until:
+            return None
+        with referee.turn_of("attack"), np.errstate(all="ignore"):
+            try:
+                while self._round < until:
+                    self._round = next(self._turns, self._rounds)
+            except (Exception, SystemExit) as error:
+                return referee.judge(error, "attack")
+        return None
 
 
-def _place_strikes(attack: Attack, strategy: Strategy, lineup: Lineup, game: AttackGame, row: int) -> None:
+def _place_strikes(strategy: Strategy, lineup: Lineup, game: AttackGame, row: int) -> Iterator[int]:
+    """Pauses at each round, from 0, before the attack is asked about it."""
     clean, source, rounds = lineup.clean, lineup.tape.source[row], lineup.clean.task.rounds
+    attack = deepcopy(strategy.payload)
+    assert isinstance(attack, Attack)
     attack.reset(game)
     t = -1
     for spent, strike in enumerate(range(lineup.offsets[row], lineup.offsets[row + 1])):
-        game._now = t = max(t + 1, int(lineup.strike_round[strike]))
-        while not strategy.schedule and t < rounds and not attack.strike(t + 1):
-            game._now = t = t + 1
-        if t == rounds:
+        first = max(t + 1, int(lineup.strike_round[strike]))
+        for t in range(first, rounds):
+            game._now = t
+            yield t
+            if strategy.schedule or attack.strike(t + 1):
+                break
+        else:
             return
         outlier = attack.corrupt(clean.x[source, t].copy(), float(clean.y[source, t]))
         if not isinstance(outlier, tuple | list) or len(outlier) != 2:

@@ -17,6 +17,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from arena.failures import referee
 from arena.sources import digest, own_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -78,7 +79,8 @@ def specialize(function: Function, *arguments: Any) -> Function:
     with _lock:
         if key not in _specialized:
             started = time.perf_counter()
-            _specialized[key] = _compile(function, arguments, layout, classes)
+            with referee.turn_of("game"):
+                _specialized[key] = _compile(function, arguments, layout, classes)
             _waited[0] += time.perf_counter() - started
     return cast(Function, _specialized[key])
 

@@ -1,17 +1,21 @@
 """Failures are results: who failed, how, and where."""
 
-import mmap
 import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.errors import NotApplicableError
 
 SIDES = ("game", "defense", "attack")
 _LIBRARY_FOLDERS = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), "<frozen")
+
+
+def episode_name(source: Any, budget: Any) -> Any:
+    """One number for a clean stream's index and a budget, or an array of them. `divmod(name, 2**32)` undoes it."""
+    return source * 2**32 + budget
 
 
 class Failure(NamedTuple):
@@ -23,19 +27,27 @@ class Failure(NamedTuple):
 
 
 class Referee:
-    """Tracks whose code is running, so that a process that dies can be blamed on the right side."""
+    """Tracks whose code runs, and on which episode, so that a process that dies or hangs is blamed rightly."""
 
     def __init__(self) -> None:
-        self.turn: bytearray | mmap.mmap = bytearray(1)  # an index into SIDES; workers map it to a file
+        # An index into SIDES, and the episode's name. A worker maps them to a file that its parent watches.
+        self.board = memoryview(bytearray(16)).cast("q")
         self.debugging = False  # let exceptions through, for a debugger
 
     @contextmanager
-    def turn_of(self, side: str) -> Iterator[None]:
-        before, self.turn[0] = self.turn[0], SIDES.index(side)
+    def turn_of(self, side: str, episode: int | None = None) -> Iterator[None]:
+        """`episode` is an `episode_name`, or below 0 for many episodes at once."""
+        before, self.board[0] = self.board[0], SIDES.index(side)
+        if episode is not None:
+            self.board[1] = episode
         try:
             yield
         finally:
-            self.turn[0] = before
+            self.board[0] = before
+
+    def next_batch(self) -> int:
+        """A name for many episodes at once, unlike the last."""
+        return min(self.board[1], 0) - 1
 
     def judge(self, error: BaseException, side: str) -> Failure:
         """The failure that `error`, raised by `side`, stands for."""

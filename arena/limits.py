@@ -9,7 +9,9 @@ ROUNDS = 100_000_000
 FEATURES = 10_000
 STREAM_VALUES = 500_000_000  # rounds × features
 SEEDS = 100_000
+FIRST_SEED = 10**15
 EPISODES = 20_000_000
+JOBS = 1_024
 ROW_BYTES = 2**30  # the state of one episode's defense
 
 
@@ -21,8 +23,6 @@ def within(count: float, limit: int, what: str) -> None:
 
 def check_task_size(rounds: int, dim: int) -> None:
     """Refuse a task that is empty or too large."""
-    require(
-        rounds >= 1 and dim >= 1, f"A stream needs at least 1 round and 1 feature, not {rounds} and {dim}."
-    )
+    require(rounds >= 1 and dim >= 1, f"A stream needs at least 1 round and 1 feature, not {rounds} and {dim}.")
     within(rounds, ROUNDS, "rounds")
     within(dim, FEATURES, "features")

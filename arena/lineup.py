@@ -11,6 +11,7 @@ from arena.bank import Setup
 from arena.clean import CleanStreams
 from arena.comparator import Comparator
 from arena.compiled import specialize
+from arena.failures import episode_name
 from arena.loop import CLEAN, Tape
 from arena.threat import Threat, hold_within_reach, huber_count
 from arena.vectors import set_scaled
@@ -38,9 +39,8 @@ class Lineup:
         strikes = len(self.strike_row)
         slot = np.full((len(sources), task.rounds), CLEAN, dtype=np.int32)
         self.tape = Tape(clean.x, clean.y, sources, slot, np.empty((strikes, task.dim)), np.empty(strikes))
-        self.setup = Setup(
-            **vars(task), budgets=told + clean.allowance[sources], keys=clean.defense_keys[sources]
-        )
+        self.setup = Setup(**vars(task), budgets=told + clean.allowance[sources], keys=clean.defense_keys[sources])
+        self.names: Ints = episode_name(sources, budgets)  # (B,)
         self._place: Callable[..., None] | None = None
 
     @cached_property

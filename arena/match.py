@@ -8,7 +8,7 @@ import numpy as np
 from arena import limits
 from arena.arrays import Floats, Ints
 from arena.attack import Attack, Strategy
-from arena.attack_game import play_user_attack
+from arena.attack_game import UserAttack
 from arena.bank import Learner, Setup, state_bytes
 from arena.clean import CleanStreams
 from arena.errors import NotApplicableError
@@ -56,24 +56,23 @@ def prepare(
 
 def play(lineup: Lineup, strategy: Strategy | None, defense: Learner, lockstep: bool = False) -> Match:
     """Play a prepared lineup. With `lockstep`, one instance of a `BatchDefense` plays all its rows."""
-    player = (LockstepPlayer if lockstep else Player)(defense, lineup.setup, lineup.tape)
     failures: dict[int, Failure] = {}
-    if strategy and isinstance(strategy.payload, Attack):
-        for row in np.flatnonzero(lineup.budgets).tolist():
-            if failure := play_user_attack(strategy, lineup, player, row):
-                failures[row] = failure
-    elif strategy and _adapts(strategy):
-        _play_adaptive(lineup, strategy, player)
-    predictions = player.finish()
+    with referee.turn_of("defense", referee.next_batch()):
+        player = (LockstepPlayer if lockstep else Player)(defense, lineup.setup, lineup.tape, lineup.names)
+        if strategy and isinstance(strategy.payload, Attack):
+            for row in np.flatnonzero(lineup.budgets).tolist():
+                if failure := UserAttack(strategy, lineup, player, row).play(lineup.clean.task.rounds):
+                    failures[row] = failure
+        elif strategy and adapts(strategy):
+            _play_adaptive(lineup, strategy, player)
+        predictions = player.finish()
     return Match(lineup, predictions, score(lineup, predictions, failures | player.failures), player.seconds)
 
 
 def row_bytes(defense: Learner, setup: Setup) -> int:
     """The state of one episode, at the setup's largest budget. Raises NotApplicableError if it cannot be played."""
     try:
-        size = state_bytes(
-            defense.build_bank(replace(setup, budgets=setup.budgets.max()[None], keys=setup.keys[:1]))
-        )
+        size = state_bytes(defense.build_bank(replace(setup, budgets=setup.budgets.max()[None], keys=setup.keys[:1])))
     except MemoryError:
         size = limits.ROW_BYTES + 1
     if size > limits.ROW_BYTES:
@@ -81,12 +80,13 @@ def row_bytes(defense: Learner, setup: Setup) -> int:
     return size
 
 
-def _adapts(strategy: Strategy) -> bool:
+def adapts(strategy: Strategy) -> bool:
+    """Whether the outliers are placed during play, and not by `prepare`."""
     return isinstance(strategy.payload, Attack) or bool({"queries", "copies"} & set(strategy.payload.knows))
 
 
 def _with_oblivious_outliers(lineup: Lineup, strategy: Strategy | None) -> Lineup:
-    if strategy and not _adapts(strategy):
+    if strategy and not adapts(strategy):
         count, step = len(lineup.strike_row), max(_CRAFT_VALUES // lineup.clean.task.dim, 1)
         with referee.turn_of("attack"), np.errstate(all="ignore"):
             for start in range(0, count, step):

@@ -21,7 +21,9 @@ class Player:
 
     lockstep = False
 
-    def __init__(self, defense: Learner, setup: Setup, tape: Tape) -> None:
+    def __init__(self, defense: Learner, setup: Setup, tape: Tape, names: Ints | None = None) -> None:
+        """`names` (B,) tell the referee which episode is being played."""
+        self.names = None if self.lockstep else names
         self.bank: Any = self._build(defense, setup)
         self.failures: dict[int, Failure] = {}
         self.seconds = 0.0  # spent playing rounds, compilation aside
@@ -59,14 +61,12 @@ class Player:
             self._call(query_rows, self.bank, rows, points, answers)
         else:
             for i, row in enumerate(rows.tolist()):
-                self._guarded(
-                    row, query_rows, self.bank, [row], points[i % len(points), None], answers[i, None]
-                )
+                self._guarded(row, query_rows, self.bank, [row], points[i % len(points), None], answers[i, None])
         return answers
 
     def probe(self, rows: Ints, intercept: bool) -> Floats:
         """(n, d) the linear predictors that `rows` show to one query a feature; 0 where that is not finite."""
-        units = _unit_points(self.block.x.shape[1], intercept)
+        units = unit_points(self.block.x.shape[1], intercept)
         weights = self.query(rows, units)
         weights[~np.isfinite(weights)] = 0.0
         if intercept:
@@ -79,14 +79,13 @@ class Player:
         with referee.turn_of("defense"):
             twin.bank = take_rows(self.bank, rows, of=len(self.clock))
         twin.failures = {i: self.failures[row] for i, row in enumerate(rows.tolist()) if row in self.failures}
+        twin.names = None
         twin.load(tape)
         return twin
 
     def _advance(self, rows: Ints, until: Ints) -> None:
         if self.compiled:
-            self._call(
-                advance_rows, self.bank, self.tape, self.block, rows, until, self.clock, self.predictions
-            )
+            self._call(advance_rows, self.bank, self.tape, self.block, rows, until, self.clock, self.predictions)
         else:
             for row, stop in zip(rows.tolist(), until.tolist(), strict=True):
                 self._guarded(row, self._interpret, row, stop)
@@ -113,7 +112,8 @@ class Player:
     def _guarded(self, row: int, action: Callable[..., None], *arguments: Any) -> None:
         if row in self.failures:
             return
-        with referee.turn_of("defense"), np.errstate(all="ignore"):
+        name = None if self.names is None else int(self.names[row])
+        with referee.turn_of("defense", name), np.errstate(all="ignore"):
             try:
                 action(*arguments)
             except (Exception, SystemExit) as error:
@@ -153,7 +153,8 @@ class LockstepPlayer(Player):
 
 
 @cache
-def _unit_points(dim: int, intercept: bool) -> Floats:
+def unit_points(dim: int, intercept: bool) -> Floats:
+    """(1, d, d) the points whose predictions show a linear predictor."""
     points = np.eye(dim)[None]
     points[..., dim - intercept :] = 1.0
     return points

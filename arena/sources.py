@@ -41,6 +41,14 @@ def own_digest(module: str) -> str:
     return files_digest(follow(module, own=True).files.values())
 
 
+@cache
+def package_digest() -> str:
+    """Of all the code that can play an episode."""
+    homes = (_locate(f"arena.{name}") for name in ("attacks", "defenses", "streams"))
+    folders = (home.parent for home in homes if home)
+    return digest(own_digest("arena.episodes"), files_digest(file for each in folders for file in each.rglob("*.py")))
+
+
 def follow(module: str, path: Path | None = None, own: bool = False) -> Sources:
     """Follow `module`'s imports, those inside functions too, without running any of them.
 

@@ -22,9 +22,7 @@ class Draw(NamedTuple):
     x: Floats  # (T, d)
     y: Floats  # (T,)
     outliers: Mask | None = None  # (T,) rounds that the stream itself marks as outliers
-    allowance: int | None = (
-        None  # what a defense that needs the budget is told of them; their count by default
-    )
+    allowance: int | None = None  # what a defense that needs the budget is told of them; their count by default
 
 
 class Stream(Entry, ABC):
@@ -40,11 +38,10 @@ class Stream(Entry, ABC):
     unit: float | None = None  # one unit of y in the target's own units
     credit: str = ""
     content: str = ""  # a digest of any data that `draw` reads, for the cache
+    data_files: tuple[str, ...] = ()  # files that it reads; its results go stale when one changes
 
     @abstractmethod
-    def draw(
-        self, rng: np.random.Generator, rounds: int
-    ) -> Draw | tuple[Floats, Floats] | tuple[Floats, Floats, Mask]:
+    def draw(self, rng: np.random.Generator, rounds: int) -> Draw | tuple[Floats, Floats] | tuple[Floats, Floats, Mask]:
         """x (T, d) and y (T,), and optionally the mask (T,) of the stream's own outliers."""
 
     def seed_identity(self) -> str:

@@ -12,7 +12,6 @@ from arena import sources
 from arena.errors import ArenaError, require, unknown
 from arena.failures import describe
 
-loaded_files: dict[str, Path] = {}  # by module name, for workers to load in their turn
 _digests: dict[str, str] = {}
 
 
@@ -35,15 +34,11 @@ def load(target: str) -> Any:
     return getattr(module, name)
 
 
-def import_file(name: str, path: Path) -> ModuleType:
-    """Run the file as the module `name`, with its folder open to its imports."""
-    _search(path.parent)
+def _run_file(name: str, path: Path) -> None:
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
-    loaded_files[name] = path
-    return module
 
 
 def _search(folder: Path) -> None:
@@ -74,6 +69,6 @@ def _from_file(path: Path) -> ModuleType:
     if _digests.get(name) != current:
         for edited in files if name in _digests else ():
             sys.modules.pop(edited, None)
-        import_file(name, path)
+        _run_file(name, path)
         _digests[name] = current
     return sys.modules[name]

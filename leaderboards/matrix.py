@@ -34,6 +34,7 @@ class EntryInfo:
     told_budget: bool = False  # a defense that is told k
     knows: tuple[str, ...] = ()  # an attack's: any of "stream", "queries" and "copies"
     ranked: bool = True  # False for an attack that chooses which points to remove
+    audit: str = ""  # an audited defense's: the effort spent, and any flags
     stale: str = ""  # why its stored results are no longer current
 
 

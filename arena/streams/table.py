@@ -61,3 +61,4 @@ class TableFile(TableStream):
     ) -> None:
         options = parameters(self)
         super().__init__(tables.load_table(options.pop("path"), tables.TableOptions(**options)))
+        self.data_files = (path,)

@@ -1,0 +1,144 @@
+"""Suites: what a tournament plays, as written in a TOML file, on the command line or in Python."""
+
+import shlex
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from arena.budgets import parse_budget
+from arena.errors import ArenaError, require, unknown
+from arena.specs import normalize
+
+if TYPE_CHECKING:
+    from arena.registry import Spec
+
+DEFAULT_OUTLIERS = ("0", "0.1%", "0.25%", "0.5%", "1%", "2.5%", "5%", "10%", "20%", "35%", "50%")
+DEFAULT_ROUNDS = 2000
+_FOLDER = Path(__file__).parent / "suites"
+_LISTS = ("streams", "attacks", "defenses", "outliers")
+_SCALARS: dict[str, tuple[type, ...]] = {
+    "version": (int,),
+    "description": (str,),
+    "rounds": (int,),
+    "seeds": (int,),
+    "first_seed": (int,),
+    "rule": (str,),
+    "reach": (float, int),
+    "threshold": (float, int),
+    "loss": (str,),
+    "radius": (float, int),
+}
+
+
+@dataclass(frozen=True)
+class Suite:
+    """Streams × attacks × defenses × budgets × seeds. Change one with `changed`."""
+
+    name: str = "custom"
+    version: int | None = None
+    description: str = ""
+    streams: "tuple[Spec, ...]" = ()
+    attacks: "tuple[Spec, ...]" = ()
+    defenses: "tuple[Spec, ...]" = ()
+    outliers: tuple[int | str, ...] = DEFAULT_OUTLIERS  # counts, or shares of T such as "5%"
+    rounds: int | None = None  # None is a table's length, or else DEFAULT_ROUNDS
+    seeds: int = 20
+    first_seed: int = 0
+    rule: str = "total"
+    reach: float = 50.0
+    threshold: float = 0.5
+    loss: "Spec | None" = None  # in place of each stream's own, as is the radius
+    radius: float | None = None
+    command: str = ""  # the shell command that plays it
+
+    @classmethod
+    def load(cls, source: "str | Path | Suite") -> "Suite":
+        """A built-in suite by name, or a TOML file. What a file leaves out of the three lists comes from `quick`."""
+        if isinstance(source, Suite):
+            return source
+        name, path = normalize(str(source)).replace("_", "-"), Path(source)
+        if name in suite_names():
+            path = _FOLDER / f"{name}.toml"
+        elif not path.is_file():
+            require(not path.suffix, f"There is no suite file {path}. Check the path.")
+            raise unknown("suite", name, suite_names())
+        values = _read(path)
+        for missing in {"streams", "attacks", "defenses"} - set(values):
+            values[missing] = getattr(cls.load("quick"), missing)
+        return cls(name=path.stem, command=f"arena run {shlex.quote(str(source))}", **values)
+
+    def changed(self, **changes: Any) -> Self:
+        """With each of `changes` that is not None in place of its own. Other defenses leave it the same suite."""
+        given = {key: _as_tuple(value) if key in _LISTS else value for key, value in changes.items()}
+        given = {key: value for key, value in given.items() if changes[key] is not None}
+        same_game = all(getattr(self, key) == given[key] for key in given.keys() - {"defenses", "command"})
+        renamed = {} if same_game else {"name": "custom", "version": None, "description": ""}
+        return replace(self, **renamed | {"command": ""} | given) if given else self
+
+    def shell_command(self) -> str:
+        """The command that plays it."""
+        from arena.entry import Entry, label
+
+        def written(spec: Any) -> str:
+            return label(spec) if isinstance(spec, Entry) else getattr(spec, "__name__", str(spec))
+
+        if self.command:
+            return self.command
+        base = Suite.load(self.name if self.name in suite_names() else "quick")
+        words = ["arena", "run", base.name]
+        for key in (*_LISTS, *_SCALARS):
+            value = getattr(self, key)
+            if value == getattr(base, key) or value is None or key in ("version", "description"):
+                continue
+            if key == "outliers":
+                words += ["--outliers", ",".join(map(str, value))]
+            elif key in _LISTS:
+                words += [word for spec in value for word in (f"-{key[0]}", written(spec))]
+            else:
+                words += [f"--{key.replace('_', '-')}", written(value)]
+        return shlex.join(words)
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} v{self.version}" if self.version else self.name
+
+    def budgets(self, rounds: int) -> tuple[int, ...]:
+        """The outlier counts on a stream of `rounds` rounds, in order."""
+        return tuple(sorted({parse_budget(budget, rounds) for budget in self.outliers}))
+
+
+def suite_names() -> list[str]:
+    """The built-in suites."""
+    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+
+
+def _as_tuple(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
+        raise ArenaError(f"{path} is not a suite in UTF-8 TOML: {error}. For a table, use --data.") from None
+    values = {normalize(key): value for key, value in written.items()}
+    for key, value in values.items():
+        if key in _LISTS:
+            values[key] = tuple(_beside(path, item, key) for item in _as_tuple(value))
+        elif key not in _SCALARS:
+            raise unknown(f"key in {path.name}", key, [*_LISTS, *_SCALARS])
+        else:
+            wanted = {int: "a whole number", float: "a number", str: "text in quotes"}[_SCALARS[key][0]]
+            require(type(value) in _SCALARS[key], f"In {path.name}, {key} must be {wanted}, not {value!r}.")
+    return values
+
+
+def _beside(suite: Path, item: Any, key: str) -> Any:
+    """A spec, with its leading file taken from the suite's folder if it is there."""
+    if key == "outliers":
+        return item
+    require(isinstance(item, str), f"In {suite.name}, {key} must list specs in quotes, not {item!r}.")
+    file, colon, _ = item.partition(".py:")
+    return str(suite.parent / item) if colon and (suite.parent / f"{file}.py").is_file() else item

@@ -1,0 +1,145 @@
+"""A tournament: from a suite, through the episodes that the store lacks, to results."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from typing import Self
+
+import pandas as pd
+
+from arena.attack import strategy_of
+from arena.episodes import Episode
+from arena.failures import Failure
+from arena.leaderboards.cast import Cast
+from arena.leaderboards.record import Cell, Record
+from arena.leaderboards.results import Results
+from arena.leaderboards.running.casualties import Casualties
+from arena.leaderboards.running.options import RunOptions
+from arena.leaderboards.running.progress import progress_bar
+from arena.leaderboards.running.tasks import Stage, Task, Wanted, pack, play_task
+from arena.leaderboards.running.workers import Workers, open_workers
+from arena.leaderboards.store import Store
+from arena.leaderboards.suite import Suite
+from arena.stream import task_of
+
+_SMALL_ROUNDS = 300_000  # fewer than this are played sooner than a worker starts
+
+
+class Tournament:
+    """Use it in a `with` block, which keeps the store and the workers open."""
+
+    def __init__(self, suite: Suite, options: RunOptions, dry: bool = False) -> None:
+        """Every entry is built and checked here. A `dry` tournament writes nothing."""
+        self.cast, self.options = Cast.of(suite), options
+        self.record = Record.empty(self.cast.matrix)
+        for name, stream in self.cast.streams.items():
+            self.record.enter("stream", name, stream, task_of(stream, 1).loss)
+        for name, defense in self.cast.defenses.items():
+            self.record.enter("defense", name, defense)
+        for name in self.cast.attacks:
+            self._enter_attack(name)
+        self.played = 0  # episodes that were not in the store
+        self._stack, self._casualties = ExitStack(), Casualties()
+        self._workers: Workers | None = None
+        self._in_process = False
+        kept = options.out and (not dry or options.out.exists())
+        self.store = self._stack.enter_context(Store(options.out if kept else None))
+        self.is_new = not dry and self.store.add_run(self.record.to_dict())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def run(self) -> Results:
+        """Play the suite's grid, and then the counts that pin its breakdowns down."""
+        self.play(self.record.grid_cells(), "Playing")
+        results = self.record.results(self.store)
+        while self.options.refine and (cells := [Cell(*cell) for cell in results.wanted_counts()]):
+            self.play(cells, "Refining")
+            refinements = self.episodes(self.record.refinement_cells(self.store))
+            results = Results(results.matrix, results.episodes, refinements, results.audits)
+        return results
+
+    def episodes(self, cells: Iterable[Cell]) -> pd.DataFrame:
+        """The stored episodes of `cells`."""
+        return self.record.frame(self.store, cells)
+
+    def workers(self, small: bool = False) -> Workers:
+        """Workers whose shared object is a `Stage`."""
+        if not self._workers or (self._in_process and not small):
+            self._workers = self._stack.enter_context(open_workers(self.options, Stage(self.cast), small))
+            self._in_process = small and type(self._workers) is Workers
+        return self._workers
+
+    def missing(self, cells: Iterable[Cell]) -> dict[tuple[str, str, str], Wanted]:
+        """The episodes of `cells` that the store lacks, or that died under other limits, by pairing."""
+        budgets: dict[tuple[str, str, str], dict[int, None]] = {}
+        for cell in cells:
+            budgets.setdefault(cell.stored_as[:3], {})[cell.budget] = None
+        missing, seeds, current = {}, self.cast.matrix.seeds, ("", str(self.options.limits))
+        for names, counts in budgets.items():
+            self._enter_attack(names[1])
+            stored = self.store.episodes(self.record.pairing_key(*names))
+            grid = ((budget, seed) for budget in counts for seed in seeds)
+            if wanted := [each for each in grid if each not in stored or stored[each][-1] not in current]:
+                missing[names] = wanted
+        return missing
+
+    def play(self, cells: Iterable[Cell], title: str = "Playing") -> None:
+        """Play and store what is missing of `cells`, on every seed. An attack may be any built-in's spec."""
+        tasks = list(pack(self.cast, self.missing(cells)))
+        if not tasks:
+            return
+        workers = self.workers(sum(t.size * self.cast.stream_info(t.stream).rounds for t in tasks) < _SMALL_ROUNDS)
+        with progress_bar(title, sum(task.size for task in tasks), self.options.progress) as advance:
+            while tasks:
+                again: list[Task] = []
+                for task, outcome in workers.map(play_task, self._worth_playing(tasks, advance)):
+                    if isinstance(outcome, Failure):
+                        lost, failure, others = self._casualties.settle(task, outcome, getattr(outcome, "episode", -1))
+                        again += others
+                        advance(self._keep(lost, failure) if lost else 0)
+                    else:
+                        self._casualties.finished(task)
+                        advance(self._keep(task, outcome))
+                tasks = again
+
+    def keep_audit(self, defense: str, cells: Iterable[Cell], note: str) -> None:
+        """Put the defense on the audited board, with the played `cells` of the attacks found for it."""
+        streams = list(self.cast.streams)
+        kept = sorted({(streams.index(cell.stream), cell.attack, cell.budget) for cell in cells})
+        attacks = {attack: self.record.keys["attack"][attack] for _, attack, _ in kept}
+        self.store.keep_finding(self.record.audit_key(defense), {"note": note, "cells": kept, "attacks": attacks})
+
+    def _enter_attack(self, name: str) -> None:
+        if name not in self.record.keys["attack"]:
+            strategy = strategy_of(self.cast.attack(name))
+            self.record.enter("attack", name, *filter(None, (strategy.schedule, strategy.payload)))
+
+    def _worth_playing(self, tasks: list[Task], advance: Callable[[int], None]) -> Iterator[Task]:
+        for task in tasks:
+            if failure := self._casualties.hopeless(task):
+                advance(self._keep(task, failure))
+            else:
+                yield task
+
+    def _keep(self, task: Task, outcome: dict[str, list[Episode]] | Failure) -> int:
+        matrix = self.record.matrix
+        game = {"rounds": self.cast.stream_info(task.stream).rounds, "rule": matrix.rule, "reach": matrix.reach}
+        for attack, wanted in task.episodes.items():
+            if isinstance(outcome, Failure):
+                rows = [(*each, *Episode.unplayed(outcome), str(self.options.limits)) for each in wanted]
+            else:
+                rows = [(*each, *episode, "") for each, episode in zip(wanted, outcome[attack], strict=True)]
+            names = {"stream": task.stream, "attack": attack, "defense": task.defense}
+            self.store.add(self.record.pairing_key(*names.values()), names | game | matrix.versions, rows)
+        self.store.flush()
+        self.played += task.size
+        return task.size
+
+
+def play_suite(suite: Suite, options: RunOptions) -> Results:
+    """Play what is missing of the suite."""
+    with Tournament(suite, options) as tournament:
+        return tournament.run()
