@@ -1,0 +1,120 @@
+"""Selection and small linear algebra that allocate nothing when compiled.
+
+Points are the columns of a (d, T) array, so that sums run along the contiguous axis.
+"""
+
+import numpy as np
+
+from arena.arrays import Floats
+from arena.compiled import kernel, loop_form_of
+from arena.vectors import add_scaled, clear, dot, norm, set_scaled
+
+
+def partition(values: Floats, rank: int) -> None:
+    """Move the value of that rank to its place, with none larger before it and none smaller after."""
+    values.partition(rank)
+
+
+@loop_form_of(partition)
+def _partition(values: Floats, rank: int) -> None:
+    low, high = 0, len(values) - 1
+    while low < high:  # Hoare's selection
+        pivot, left, right = values[(low + high) // 2], low, high
+        while left <= right:
+            while values[left] < pivot:
+                left += 1
+            while values[right] > pivot:
+                right -= 1
+            if left <= right:
+                values[left], values[right] = values[right], values[left]
+                left, right = left + 1, right - 1
+        if right < rank:
+            low = left
+        if rank < left:
+            high = right
+
+
+def multiply(out: Floats, a: Floats, b: Floats) -> None:
+    """out = a·b, element by element."""
+    np.multiply(a, b, out=out)
+
+
+@loop_form_of(multiply)
+def _multiply(out: Floats, a: Floats, b: Floats) -> None:
+    for i in range(len(out)):
+        out[i] = a[i] * b[i]
+
+
+def largest(values: Floats) -> float:
+    """The largest absolute value."""
+    return float(np.abs(values).max())
+
+
+@loop_form_of(largest)
+def _largest(values: Floats) -> float:
+    result = 0.0
+    for i in range(len(values)):
+        result = max(result, abs(values[i]))
+    return result
+
+
+def set_moments(out: Floats, columns: Floats, weights: Floats) -> None:
+    """out (d, d) = Σ weight·x·xᵀ over the first n points, for weights (n,)."""
+    out[:] = (columns[:, : len(weights)] * weights) @ columns[:, : len(weights)].T
+
+
+@loop_form_of(set_moments)
+def _set_moments(out: Floats, columns: Floats, weights: Floats) -> None:
+    for j in range(len(out)):
+        for k in range(j + 1):
+            first, second, moment = columns[j], columns[k], 0.0
+            for i in range(len(weights)):
+                moment += weights[i] * first[i] * second[i]
+            out[j, k] = out[k, j] = moment
+
+
+@kernel
+def set_projections(out: Floats, columns: Floats, direction: Floats) -> None:
+    """out (n,) = direction·x for the first n points."""
+    set_scaled(out, direction[0], columns[0, : len(out)])
+    for j in range(1, len(direction)):
+        add_scaled(out, direction[j], columns[j, : len(out)])
+
+
+@kernel
+def solve(matrix: Floats, b: Floats) -> None:
+    """b = matrix⁻¹·b by Cholesky's method, in place. A column that repeats earlier ones gets 0."""
+    dim = len(b)
+    for j in range(dim):
+        line = matrix[j]
+        for k in range(j):
+            line[k] = (line[k] - dot(line[:k], matrix[k, :k])) / matrix[k, k]
+        pivot = line[j] - dot(line[:j], line[:j])
+        line[j] = np.sqrt(pivot) if pivot > 1e-13 * line[j] else np.inf
+        b[j] = (b[j] - dot(line[:j], b[:j])) / line[j]
+    for j in range(dim - 1, -1, -1):
+        b[j] /= matrix[j, j]
+        add_scaled(b[:j], -b[j], matrix[j, :j])
+
+
+@kernel
+def set_top_direction(out: Floats, matrix: Floats, spare: Floats) -> None:
+    """out (d,) = a top eigenvector of a covariance (d, d), which it overwrites, or 0 if that is 0.
+
+    Repeated squaring needs no starting vector, and at worst leaves a mix of directions that all but tie.
+    """
+    clear(out)
+    for squarings in range(30):
+        trace, top = 0.0, 0
+        for j in range(len(out)):
+            trace += matrix[j, j]
+            top = j if matrix[j, j] > matrix[top, top] else top
+        if not trace > 1e-300:
+            return
+        if squarings and trace > 1 - 1e-13:
+            break
+        for j in range(len(out)):
+            set_scaled(spare[j], 1.0 / trace, matrix[j])
+            out[j] = 1.0
+        set_moments(matrix, spare, out)
+    set_scaled(out, 1.0 / norm(matrix[top]), matrix[top])

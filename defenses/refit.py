@@ -1,0 +1,95 @@
+"""A batch regression, refitted as the points come in."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.arrays import Floats, Ints
+from arena.bank import Bank, Learner, Setup
+from arena.compiled import compilable
+from arena.defenses.estimators.estimator import Fitter, Regression
+from arena.defenses.estimators.pruning import Sever
+from arena.defenses.ogd import start_weights
+from arena.defenses.wrapper import require_labels
+from arena.entry import register, write_value
+from arena.errors import require
+from arena.vectors import add_scaled, dot, norm, project, set_scaled
+
+
+@register("refit")
+@dataclass(frozen=True)
+class Refit(Learner):
+    """Keeps every point, and fits `estimator` to them all whenever their number has grown by the factor `growth`.
+
+    It predicts with the latest finite fit, pulled back to the ball. Outliers that come first are a majority for a
+    while, which no batch estimator withstands. O(Td) memory, and as much time in all as growth/(growth − 1) fits
+    to T points.
+
+    Reference: Tiedemann (2020), Robust Online Learning, section 4.2.
+    """
+
+    estimator: Regression = Sever()
+    growth: float = 1.25
+
+    shows_weights = needs_horizon = True
+    tuning_grid = "estimator=sever(share=[0.1, 0.2, 0.4], ridge=[0.3, 1, 3])"
+
+    def __post_init__(self) -> None:
+        require(
+            isinstance(self.estimator, Regression),
+            f"{write_value(self.estimator)} is no regression. Use one such as sever, or use minibatch.",
+        )
+        require(1 <= self.growth < math.inf, f"growth must be 1 or more, and finite, not {self.growth}.")
+
+    def build_bank(self, setup: Setup) -> Bank:
+        require_labels(setup)
+        rows, dim, rounds = setup.rows, setup.dim, setup.rounds
+        return History(
+            self.estimator.fitter(setup),
+            np.zeros((rows, dim, rounds)),
+            np.zeros((rows, rounds)),
+            *(np.zeros(rows, dtype=np.int64) for _ in range(2)),
+            *(np.zeros((rows, dim)) for _ in range(2)),
+            float(self.growth),
+            float(setup.radius),
+        )
+
+
+@compilable
+class History(NamedTuple):
+    fitter: Fitter
+    columns: Floats  # (B, d, T)
+    labels: Floats  # (B, T)
+    filled: Ints  # (B,)
+    fitted: Ints  # (B,) the number of points at the last fit
+    weights: Floats  # (B, d)
+    scratch: Floats  # (B, d)
+    growth: float
+    radius: float
+
+    def restart(self, row: int, source: int) -> None:
+        start_weights(self.weights, row, source)
+        self.filled[row] = self.fitted[row] = 0
+
+    def predict(self, row: int, x: Floats) -> float:
+        return dot(self.weights[row], x)
+
+    def add_weights(self, row: int, factor: float, out: Floats) -> None:
+        add_scaled(out, factor, self.weights[row])
+
+    def update(self, row: int, x: Floats, y: float, p: float, size: float) -> None:
+        n = self.filled[row]
+        if n == self.labels.shape[1]:  # a copy that an attack plays past the horizon
+            return
+        for j in range(len(x)):
+            self.columns[row, j, n] = x[j]
+        self.labels[row, n] = y
+        n = self.filled[row] = n + 1
+        if n >= self.growth * self.fitted[row]:
+            fit, self.fitted[row] = self.scratch[row], n
+            self.fitter.fit_weights(row, self.columns[row], self.labels[row], n, fit)
+            if np.isfinite(norm(fit)):
+                project(fit, self.radius)
+                set_scaled(self.weights[row], 1.0, fit)
