@@ -59,12 +59,12 @@ class Pairing(NamedTuple):
         sizes = np.zeros(len(sources))
         for budget in np.unique(budgets).tolist():
             try:
-                sizes[budgets == budget] = self._episode_bytes(strategy, budget)
+                sizes[budgets == budget] = self.episode_bytes(strategy, budget)
             except NotApplicableError as reason:
                 skipped = Episode.unplayed(Failure("skipped", "defense", str(reason)))
                 episodes |= dict.fromkeys(np.flatnonzero(budgets == budget).tolist(), skipped)
         lockstep = self._in_lockstep(strategy)
-        for rows in _batches(sizes, sources if lockstep else None):
+        for rows in batches(sizes, sources if lockstep else None):
             played = self._play_batch(strategy, sources[rows], budgets[rows], lineups, lockstep)
             episodes |= zip(rows.tolist(), played, strict=True)
         return [episodes[row] for row in range(len(sources))]
@@ -72,11 +72,12 @@ class Pairing(NamedTuple):
     def play_one(self, source: int, budget: int) -> match.Match:
         """One episode with its points and predictions. Raises NotApplicableError if it cannot be played."""
         strategy = strategy_of(self.attack) if self.attack else None
-        self._episode_bytes(strategy, budget)
+        self.episode_bytes(strategy, budget)
         lineup = self._lineup(strategy, np.array([source]), np.array([budget]), None)
         return match.play(lineup, strategy, self.defense)
 
-    def _episode_bytes(self, strategy: Strategy | None, budget: int) -> int:
+    def episode_bytes(self, strategy: Strategy | None, budget: int) -> int:
+        """Roughly the memory that one episode needs. Raises NotApplicableError if it cannot be played."""
         task = self.clean.task
         tossed = strategy and strategy.tossed
         told = (huber_count(budget / task.rounds, task.rounds) if tossed else budget) + self.clean.allowance
@@ -118,7 +119,7 @@ class Pairing(NamedTuple):
         return _episodes(played.scores, played.seconds / len(sources))
 
 
-def _batches(sizes: np.ndarray, apart: Ints | None) -> Iterator[Ints]:
+def batches(sizes: np.ndarray, apart: Ints | None) -> Iterator[Ints]:
     """The rows that have a size, in batches within the memory limit that hold no value of `apart` twice."""
     waiting = np.flatnonzero(sizes)
     while len(waiting):
