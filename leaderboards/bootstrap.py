@@ -1,0 +1,105 @@
+"""95% intervals for a worst case of means, from resampled seeds. Shapes: A attacks, S seeds, R resamples.
+
+The largest of several noisy means is too large on average, and resampling repeats that error where it
+should undo it. So each end of an interval has draws of its own. The upper end takes the worst attack inside
+each resample. The lower end assumes that any attack which might be the worst is, and that the luckiest won.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from arena.arrays import Floats
+
+RESAMPLES = 2000
+TAIL = 0.025
+NORMAL_QUANTILE = float(ndtri(1 - TAIL))
+
+
+def mean(values: Floats, axis: int = -1) -> Floats:
+    """The mean of what is not NaN; NaN, without a warning, where nothing is."""
+    known = ~np.isnan(values)
+    with np.errstate(invalid="ignore", over="ignore"):
+        return np.asarray(np.where(known, values, 0).sum(axis) / known.sum(axis))
+
+
+def worst(values: Floats, axis: int = -1) -> Floats:
+    """The largest of what is not NaN."""
+    return np.asarray(np.fmax.reduce(values, axis))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value, and the draws whose 2.5% and 97.5% points bound it."""
+
+    value: Floats  # (...)
+    below: Floats  # (..., R)
+    above: Floats  # (..., R)
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        """The paired difference: both sides were resampled with the same seeds."""
+        return Estimate(self.value - other.value, self.below - other.above, self.above - other.below)
+
+    def average(self) -> "Estimate":
+        """The mean over the last axis of `value`."""
+        return Estimate(mean(self.value), mean(self.below, -2), mean(self.above, -2))
+
+    def interval(self) -> tuple[Floats, Floats]:
+        rank = int(TAIL * RESAMPLES)
+        low, high = np.sort(self.below)[..., rank], np.sort(self.above)[..., -1 - rank]
+        return np.minimum(low, self.value), np.maximum(high, self.value)
+
+    def exceeds(self, other: "Estimate") -> bool:
+        """Whether this is the larger beyond doubt. Without an interval, the values decide."""
+        with np.errstate(invalid="ignore"):
+            difference = self - other
+        low = difference.interval()[0]
+        return bool((low if np.isfinite(low) else difference.value) > 1e-12)
+
+
+def residuals(values: Floats) -> Floats:
+    """Each seed's share (..., S) of the error of the mean of `values` (..., S); 0 where it is left out.
+
+    They are widened from the normal quantile to Student's, without which few seeds give short intervals.
+    """
+    seeds = np.maximum(np.arange(values.shape[-1] + 1), 2)
+    factor = stdtrit(seeds - 1, 1 - TAIL) / NORMAL_QUANTILE / np.sqrt(seeds * (seeds - 1))
+    known = ~np.isnan(values)
+    return np.where(known, values - mean(values)[..., None], 0) * factor[known.sum(-1, keepdims=True)]
+
+
+def resample(shares: Floats) -> Floats:
+    """How far the mean moves (..., R) in each resample, from its residuals (..., S)."""
+    seeds = shares.shape[-1]
+    return (shares.reshape(-1, seeds) @ _multiplicities(seeds)).reshape(*shares.shape[:-1], RESAMPLES)
+
+
+def has_spread(values: Floats) -> bool:
+    """Whether any mean of `values` (..., S) rests on two seeds, as an interval needs."""
+    return bool(((~np.isnan(values)).sum(-1) > 1).any())
+
+
+def worst_case(values: Floats) -> Estimate:
+    """The largest over attacks of the mean over seeds, for `values` (..., A, S). NaN is left out."""
+    means = mean(values)
+    value = worst(means)
+    if not has_spread(values):
+        unknown = np.full((*value.shape, RESAMPLES), np.nan)
+        return Estimate(value, unknown, unknown)
+    with np.errstate(invalid="ignore", over="ignore"):  # regret may be infinite
+        shares = residuals(values)
+        gap = np.where(np.isnan(means), np.inf, value[..., None] - means)
+        leader = np.take_along_axis(shares, gap.argmin(-1)[..., None, None], -2)
+        sure_gap = np.maximum(gap - NORMAL_QUANTILE * np.hypot.reduce(shares - leader, -1), 0)
+        moves = resample(shares)
+        below, above = (moves + sure_gap[..., None]).min(-2), (moves - gap[..., None]).max(-2)
+        return Estimate(value, value[..., None] + below, value[..., None] + above)
+
+
+@cache
+def _multiplicities(seeds: int) -> Floats:
+    """How often each seed is drawn in each resample (S, R). The same for every entry, which pairs them."""
+    draws = np.random.default_rng(0).multinomial(seeds, np.full(seeds, 1 / seeds), RESAMPLES)
+    return np.ascontiguousarray(draws.T, dtype=np.float64)

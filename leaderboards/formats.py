@@ -1,0 +1,89 @@
+"""A table as text. Whatever a name holds, it stays text in each format."""
+
+import json
+import re
+from math import isinf
+from typing import Any
+
+import pandas as pd
+
+from arena.errors import unknown
+from arena.leaderboards.readable import text
+
+FORMATS = ("table", "csv", "json", "markdown", "latex")
+_LATEX = str.maketrans(
+    {letter: f"\\{letter}" for letter in "&%$#_{}"}
+    | {letter: f"{{{letter}}}" for letter in "[]*`"}  # `\\` would take a following [ or * as its own
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+    }
+)
+
+
+def render(frame: pd.DataFrame, format: str = "table") -> str:
+    """The columns of `frame`, without its index, ending in a newline. CSV and JSON keep every digit."""
+    if format == "table":
+        from arena.leaderboards.terminal_table import table_text
+
+        return table_text(frame)
+    writers = {"csv": _csv, "json": _json, "markdown": _markdown, "latex": _latex}
+    if format not in writers:
+        raise unknown("format", format, FORMATS)
+    return writers[format](frame)
+
+
+def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
+    """Rows that JSON can hold: null for a missing value, and "Infinity", which JSON has no number for."""
+    plain = frame.astype(object).where(frame.notna(), None)
+    for name in frame.select_dtypes(["floating", "object"], exclude="string"):
+        spelt = [json.dumps(v) if isinstance(v, float) and isinf(v) else v for v in plain[name]]
+        plain[name] = pd.Series(spelt, index=plain.index, dtype=object)
+    return plain.to_dict("records")
+
+
+def cells(frame: pd.DataFrame) -> list[list[str]]:
+    """The headings and then each row, as text."""
+    return [[text(cell) for cell in row] for row in (frame.columns, *frame.itertuples(index=False))]
+
+
+def numeric(rows: list[list[str]]) -> list[bool]:
+    """Which columns of `cells` hold only numbers, and so align to the right."""
+    pattern = re.compile(r"(> ?|[-+])?(\d[-+\d.e% ]*(to [-+\d.]+|[num]?s)?|inf|any)|")
+    return [all(map(pattern.fullmatch, column[1:])) for column in zip(*rows, strict=True)]
+
+
+def _json(frame: pd.DataFrame) -> str:
+    return "[" + ",\n ".join(json.dumps(row, allow_nan=False) for row in records(frame)) + "]\n"
+
+
+def _csv(frame: pd.DataFrame) -> str:
+    def guard(cell: Any) -> Any:
+        # A spreadsheet would run it as a formula.
+        return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+
+    guarded = frame.copy()
+    for name in frame.select_dtypes(exclude=["number", "bool"]):
+        guarded[name] = frame[name].map(guard)
+    return guarded.rename(columns=guard).to_csv(index=False, lineterminator="\n")
+
+
+def _markdown(frame: pd.DataFrame) -> str:
+    rows = cells(frame)
+    # An underscore inside a word is plain text already.
+    special = re.compile(r"[\\`*\[\]<|&~$]|(?<![^\W_])_|_(?![^\W_])")
+    lines = [[special.sub(r"\\\g<0>", cell) for cell in row] for row in rows]
+    lines.insert(1, ["--:" if right else ":--" for right in numeric(rows)])
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def _latex(frame: pd.DataFrame) -> str:
+    rows = cells(frame)
+    head, *body = (" & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in rows)
+    columns = "".join("r" if right else "l" for right in numeric(rows))
+    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
+    return "\n".join([*lines, r"\end{tabular}", ""])

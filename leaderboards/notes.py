@@ -1,0 +1,51 @@
+"""What a reader of a leaderboard must also know, in short lines."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from arena.leaderboards.grid import CELL
+
+if TYPE_CHECKING:
+    from arena.leaderboards.results import Results
+
+_VERBS = {"diverged": "diverged in", "error": "failed in", "timeout": "timed out in", "skipped": "skipped"}
+
+
+def distinct(episodes: pd.DataFrame) -> pd.DataFrame:
+    """The episodes without the copies, one under each attack, of those with budget 0."""
+    copies = (episodes["budget"] == 0) & episodes.duplicated(["stream", "defense", "budget", "seed"])
+    return episodes[~copies]
+
+
+def notes(results: "Results") -> Iterator[str]:
+    matrix, grid, episodes = results.matrix, results.grid, results.episodes
+    for label, reason in results.stale.items():
+        yield f"{label} is stale: {reason}"
+
+    troubled = distinct(pd.concat([frame[frame["status"] != "ok"] for frame in (episodes, results.audits)]))
+    for side in ("defense", "attack"):
+        for (name, status), group in troubled[troubled["blame"] == side].groupby([side, "status"], sort=False):
+            stream, attack, defense, budget, message = group.iloc[0][[*CELL, "message"]]
+            rival = attack if side == "defense" else defense
+            where = stream if status == "skipped" or not budget else f"{stream}, {rival}, k={budget}"
+            line = f"{name} {_VERBS[str(status)]} {_count(len(group))}, first on {where}"
+            yield f"{line}: {message}" if message else f"{line}."
+
+    undefined = distinct(episodes[episodes["damage"].isna() & (episodes["status"] == "ok")])
+    for stream, group in undefined.groupby("stream", sort=False):
+        count = _count(len(group.drop_duplicates(["attack", "budget", "seed"])))
+        yield f"{stream} has nothing to learn in {count}, left out for every defense."
+
+    for defense, missing in zip(grid.defenses, grid.missing[..., grid.ranked, :].sum((1, 2, 3, 4)), strict=True):
+        if missing:
+            yield f"{defense} has no rank: {_count(missing)} not played yet."
+    if not grid.ranked.any():
+        yield "No defense has a score, because no attack in this run is ranked."
+    if len(matrix.seeds) == 1:
+        yield "One seed gives no intervals. Play more with --seeds."
+
+
+def _count(episodes: int) -> str:
+    return f"{episodes:,} episode{'s' * int(episodes != 1)}"

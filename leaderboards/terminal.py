@@ -1,0 +1,87 @@
+"""The leaderboard as the terminal shows it."""
+
+import textwrap
+from string import ascii_uppercase
+
+from arena.leaderboards.readable import readable, text
+from arena.leaderboards.results import Results
+from arena.leaderboards.terminal_table import WIDTH, print_table
+
+_HEADINGS = {
+    "rank": "#",
+    "score 95%": "95%",
+    "breakdown 95%": "95%",
+    "worst attack": "by",
+    "clean damage": "clean",
+    "robust regret": "regret",
+    "per round": "cost",
+    "failures": "fail",
+}
+_MARKS = {
+    "*": "told k",
+    "?": "incomplete, so not ranked",
+}
+
+
+def show(results: Results, rank_by: str = "score", threshold: float | None = None, audited: bool = False) -> None:
+    """Print the leaderboard, each defense's breakdown count under each attack, and the key to both."""
+    matrix, board = results.matrix, results.leaderboard(rank_by, threshold, audited)
+    letters = {attack.label: _letter(index) for index, attack in enumerate(matrix.attacks)}
+    marks = [
+        "*" * told + "?" * ("incomplete" in status)
+        for told, status in zip(board["told_k"], board["status"], strict=True)
+    ]
+    names = [results.marked(name) + mark for name, mark in zip(board["defense"], marks, strict=True)]
+
+    table = readable(board).drop(columns=["told k", "status"]).assign(defense=names)
+    table["worst attack"] = [letters.get(attack, attack and "found") for attack in board["worst_attack"]]
+    shares = table.pop("of T")
+    table["breakdown"] = [
+        f"{count} {share:>{max(map(len, shares))}}" if share else count
+        for count, share in zip(table["breakdown"], shares, strict=True)
+    ]
+    unused = [name for name in table.columns[2:] if set(table[name]) <= {"", "0" if name == "failures" else ""}]
+    print_table(table.drop(columns=unused).rename(columns=_HEADINGS), _title(results, rank_by, audited), keys=2)
+    used = [f"{mark} {meaning}." for mark, meaning in _MARKS.items() if mark in "".join(marks)]
+    _paragraph(
+        "score: 100 is unharmed, 0 has learnt nothing. breakdown: the fewest outliers that push damage past "
+        f"{results.threshold(threshold):g}, and their share of T. by: the worst attack. clean: damage with no attack. "
+        f"cost: time a round. {' '.join(used)}"
+    )
+
+    counts = results.breakdown_table(threshold).loc[[results.marked(name) for name in board["defense"]]]
+    counts = counts.replace("> ", ">", regex=True).set_axis(list(letters.values()), axis=1)
+    counts.insert(0, "defense", names)
+    print()
+    print_table(counts, "Breakdown count under each attack")
+    print()
+    _key(results, letters)
+
+
+def _title(results: Results, rank_by: str, audited: bool) -> str:
+    matrix = results.matrix
+    sizes = {"stream": len(matrix.streams), "attack": len(matrix.attacks), "seed": len(matrix.seeds)}
+    played = ", ".join(f"{size} {name}{'s' * (size != 1)}" for name, size in sizes.items())
+    rounds = "/".join(map(str, sorted({stream.rounds for stream in matrix.streams})))
+    return f"{text(matrix.suite)}{', audited,' * audited} by {rank_by}: {played}, T = {rounds}"
+
+
+def _key(results: Results, letters: dict[str, str]) -> None:
+    items = [
+        f"{letters[attack.label]} {text(results.marked(attack.label))}{'' if attack.ranked else ' (not ranked)'}"
+        for attack in results.matrix.attacks
+    ]
+    column = max(map(len, items)) + 2
+    across = max(1, (WIDTH + 2) // column)
+    down = -(-len(items) // across)
+    for row in range(down):
+        print(textwrap.fill("".join(item.ljust(column) for item in items[row::down]).rstrip(), WIDTH))
+
+
+def _paragraph(words: str) -> None:
+    print(f"\n{textwrap.fill(words, WIDTH)}")
+
+
+def _letter(index: int) -> str:
+    lap, place = divmod(index, len(ascii_uppercase))
+    return f"{ascii_uppercase[place]}{lap or ''}"
