@@ -6,8 +6,8 @@ import numpy as np
 
 from arena.arrays import Floats
 from arena.attack import Payload
+from arena.attacks.aim import dots, label_for
 from arena.entry import register
-from arena.losses import Linear
 from arena.strikes import Strikes
 
 
@@ -23,5 +23,5 @@ class LargestGradient(Payload):
         # With an intercept the prediction is largest on the side that agrees with it.
         sided = weights * np.copysign(1.0, weights[:, -1:]) if strikes.clean.intercept else weights
         x = strikes.along(sided, strikes.reach)
-        against = np.copysign(strikes.reach * strikes.label_scale, -np.einsum("nd,nd->n", weights, x))
-        return x, -against if isinstance(strikes.task.loss, Linear) else against
+        against = np.copysign(strikes.reach * strikes.label_scale, -dots(weights, x))
+        return x, label_for(strikes.task.loss, against)

@@ -6,6 +6,7 @@ import numpy as np
 
 from arena.arrays import Floats
 from arena.attack import Payload
+from arena.attacks.aim import dots, label_for
 from arena.entry import register
 from arena.strikes import Strikes, require_size
 
@@ -16,20 +17,22 @@ class Ladder(Payload):
     """Aimed points whose size grows geometrically from `first` to `last` times the clean size, over the budget.
 
     Each is only a little larger than those before, which lifts a filter's threshold step by step, and the large
-    ones starve an adaptive step size. `last` is held to the reach.
+    ones starve an adaptive step size. `last` is held to the reach. The label grows alike, from `label` times as much.
     """
 
     first: float = 1.0
     last: float = 50.0
+    label: float = 1.0
 
     knows = ("stream",)
 
     def __post_init__(self) -> None:
-        require_size(first=self.first, last=self.last)
+        require_size(first=self.first, last=self.last, label=self.label)
 
     def craft(self, strikes: Strikes) -> tuple[Floats, Floats]:
         climbed = np.minimum((strikes.ordinal + 1) / strikes.budget, 1.0)
         size = self.first ** (1 - climbed) * min(self.last, strikes.reach) ** climbed
         fit = strikes.fit
         x = strikes.along(strikes.sign[:, None] * fit, size)
-        return x, -np.copysign(size * strikes.label_scale, np.einsum("nd,nd->n", fit, x))
+        wrong = -np.copysign(self.label * size * strikes.label_scale, dots(fit, x))
+        return x, label_for(strikes.task.loss, wrong)

@@ -1,13 +1,19 @@
 """Far points that hardly look wrong."""
 
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 import numpy as np
 
 from arena.arrays import Floats
 from arena.attack import Payload
+from arena.attacks.aim import dots, harmful_moves, label_for
 from arena.entry import register
+from arena.errors import unknown
 from arena.strikes import Strikes, require_size
+
+Aim = Literal["fit", "error", "sideways"]
+AIMS = get_args(Aim)
 
 
 @register("leverage")
@@ -17,23 +23,28 @@ class Leverage(Payload):
 
     The label is `residual` times the clean size below that prediction, so filters on the residual let it
     through, and each strike drags the predictor further from the fit. A class label is simply the wrong one.
+    Over the budget the size grows by the factor `growth`. With `aim`, the drag is along the predictor's own
+    `error`, or `sideways` to it.
     """
 
     size: float = 5.0
     residual: float = 1.0
+    growth: float = 1.0
+    aim: Aim = "fit"
 
     knows = ("stream", "queries")
 
     def __post_init__(self) -> None:
-        require_size(size=self.size, residual=self.residual)
+        require_size(size=self.size, residual=self.residual, growth=self.growth)
+        if self.aim not in AIMS:
+            raise unknown("aim", self.aim, AIMS)
 
     def craft(self, strikes: Strikes) -> tuple[Floats, Floats]:
-        fit, side = strikes.fit, strikes.sign
-        x = strikes.along(side[:, None] * fit, min(self.size, strikes.reach))
-        wrong = -np.copysign(1.0, np.einsum("nd,nd->n", fit, x))
-        if strikes.task.loss.classification:
-            return x, wrong
-        predicted = strikes.predict(x[:, None])[:, 0]
-        return x, np.where(
-            np.isfinite(predicted), predicted, 0.0
-        ) + wrong * self.residual * strikes.label_scale
+        # In a search each parameter is an array (n,).
+        move, aims = -strikes.fit, np.reshape(self.aim, (-1, 1)) == AIMS
+        if aims[:, 1:].any():
+            move = harmful_moves(strikes)[np.arange(len(strikes)), aims.argmax(axis=1)]
+        size = self.size * self.growth ** np.minimum(strikes.ordinal / strikes.budget, 1.0)
+        x = strikes.along(-strikes.sign[:, None] * move, np.minimum(size, strikes.reach))
+        wanted = np.copysign(self.residual * strikes.label_scale, dots(move, x))
+        return x, label_for(strikes.task.loss, wanted, strikes.predict(x[:, None])[:, 0])

@@ -1,14 +1,16 @@
 """Small, aimed outliers."""
 
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
 from arena.arrays import Floats
 from arena.attack import Payload
+from arena.attacks.aim import dots, label_for
 from arena.entry import register
 from arena.errors import require
-from arena.strikes import Strikes, require_size
+from arena.strikes import LARGEST_SIZE, Strikes, require_size
 
 
 @register("stealth")
@@ -30,6 +32,9 @@ class Stealth(Payload):
 
     def __post_init__(self) -> None:
         require_size(size=self.size, label=self.label)
+        weights = self.target if isinstance(self.target, tuple) else (self.target,)
+        usable = all(isinstance(weight, Real) and abs(weight) <= LARGEST_SIZE for weight in weights)
+        require(usable, f"target must hold numbers of size at most {LARGEST_SIZE:g}, not {self.target}.")
 
     def craft(self, strikes: Strikes) -> tuple[Floats, Floats]:
         fit = strikes.fit
@@ -39,8 +44,8 @@ class Stealth(Payload):
             target = np.broadcast_to(self.target, fit.shape)
         else:
             target = self.target * fit
-        x = strikes.along(strikes.sign[:, None] * (target - fit), self.size)
-        if strikes.task.loss.classification:
-            return x, np.einsum("nd,nd->n", target - fit, x)
+        loss, x = strikes.task.loss, strikes.along(strikes.sign[:, None] * (target - fit), self.size)
+        if loss.classification:
+            return x, label_for(loss, dots(target - fit, x))
         bound = self.label * strikes.label_scale
-        return x, np.clip(np.einsum("nd,nd->n", target, x), -bound, bound)
+        return x, label_for(loss, np.clip(dots(target, x), -bound, bound))

@@ -1,0 +1,43 @@
+"""Planning many steps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena.arrays import Floats
+from arena.attacks.planner import Planner, Sample, copies_facing, total_loss
+from arena.entry import register
+from arena.errors import require
+from arena.strikes import Strikes
+
+_LONGEST_HORIZON = 2000
+
+
+@register("lookahead")
+@dataclass(frozen=True)
+class Lookahead(Planner):
+    """The candidate that costs a copy of the defense most over the next `horizon` rounds of a resampled future.
+
+    The copy meets the candidate again wherever the schedule will strike. Only the first of those strikes is
+    played, and the next is planned afresh.
+
+    Reference: Zhang, Zhu and Lessard (2020), Online Data Poisoning Attacks.
+    """
+
+    horizon: int = 100
+
+    def __post_init__(self) -> None:
+        usable = 1 <= self.horizon <= _LONGEST_HORIZON
+        require(usable, f"horizon must be from 1 to {_LONGEST_HORIZON}, not {self.horizon}.")
+
+    def sample_size(self, strikes: Strikes) -> int:
+        return min(self.horizon + 1, strikes.task.rounds)
+
+    def harm(self, strikes: Strikes, sample: Sample, x: Floats, y: Floats) -> Floats:
+        length, now = sample.y.shape[1], strikes.round[:, None]
+        struck = np.zeros((len(strikes), length + 1), dtype=bool)  # the last column takes those out of sight
+        struck[:, 0] = True
+        np.put_along_axis(struck, np.minimum(strikes.later_rounds(length) - now, length), True, axis=1)
+        copies = copies_facing(strikes, sample, x, y, struck[:, :length])
+        counted = sample.inliers & ~struck[:, :length] & (now + np.arange(length) < strikes.task.rounds)
+        return total_loss(strikes, copies, copies.finish(), sample.y, counted)
