@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from arena.envs.registration import register_with_gymnasium
+
 if TYPE_CHECKING:
     from arena.attack import Attack as Attack
     from arena.attack_game import AttackGame as AttackGame
@@ -45,6 +47,8 @@ _HOMES = {
     "tune": "workflows.tune",
 }
 __all__ = list(_HOMES)
+
+register_with_gymnasium()
 
 
 def __getattr__(name: str) -> Any:

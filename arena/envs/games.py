@@ -1,0 +1,141 @@
+"""What both environments play: B tournament episodes, one round a step."""
+
+import numbers
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import ArrayLike, NDArray
+
+from arena import limits, registry
+from arena.arrays import Floats, Ints
+from arena.bank import Bank
+from arena.budgets import parse_budget
+from arena.clean import CleanStreams
+from arena.compiled import compilable, kernel
+from arena.errors import ArenaError, require
+from arena.failures import Failure
+from arena.lineup import Lineup
+from arena.loop import Block, Tape, fill_block, play_block
+from arena.player import Player
+from arena.scores import score
+from arena.stream import task_of
+from arena.threat import Threat
+
+
+class Games(ABC):
+    """Episodes in lockstep. A subclass seats the agent on one side."""
+
+    action_space: Box  # of one episode, as is the next
+    observation_space: Box
+    damage_sign: float  # an episode's rewards add up to its damage times this
+
+    lineup: Lineup
+    player: Player
+
+    def __init__(
+        self,
+        rows: int,
+        /,
+        stream: registry.Spec = "linear",
+        rounds: int = 2000,
+        budget: int | str = "5%",
+        rule: str = "total",
+        reach: float = 50.0,
+    ) -> None:
+        for name, count in (("num_envs", rows), ("rounds", rounds)):
+            whole = isinstance(count, numbers.Integral) and count >= 1
+            require(whole, f"{name} must be a whole number above 0, not {count!r}.")
+        self.rows, self.stream, self.threat = rows, registry.build("stream", stream), Threat(rule, reach)
+        self.task = task_of(self.stream, rounds)
+        limits.within(rows * rounds * self.task.dim, limits.STREAM_VALUES, "values (num_envs × rounds × features)")
+        self.budget = parse_budget(budget, rounds)
+        self.round = self.rounds = self.task.rounds  # the rounds played; no episode is open yet
+
+    def start(self, seeds: Sequence[int]) -> NDArray[Any]:
+        """Begin the tournament's episodes of `seeds`, and return the observations (B, n)."""
+        self.round, self.seeds = self.rounds, seeds
+        self.failures: dict[int, Failure] = {}  # the attack's; the player keeps the defense's
+        self.actions = np.zeros((self.rows, *self.action_space.shape))
+        self.observations = np.zeros((self.rows, *self.observation_space.shape), self.observation_space.dtype)
+        self.rewards, self.paid = np.zeros(self.rows), np.zeros(self.rows)  # the last reward, and the sum of all
+        self._start(CleanStreams.draw(self.stream, self.rounds, seeds), np.full(self.rows, self.budget))
+        self.round = 0
+        return self.observations.copy()
+
+    def step(self, actions: ArrayLike, shape: tuple[int, ...]) -> dict[str, NDArray[Any]] | None:
+        """Play a round into `observations` and `rewards`. The last round returns the results, each (B,)."""
+        if self.round == self.rounds:
+            raise ArenaError("No episode is open. Call reset() first.")
+        given = np.asarray(actions)
+        if given.shape != shape or given.dtype.kind not in "fiu":
+            raise ArenaError(f"The action must be numbers of shape {shape}, not {given.dtype} of shape {given.shape}.")
+        self.actions[:] = given
+        self._play(self.round)
+        self.round += 1
+        return self._finish() if self.round == self.rounds else None
+
+    def opening_info(self) -> dict[str, NDArray[Any]]:
+        """What the agent is told at the start, each (B,)."""
+        return {}
+
+    def require_started(self) -> None:
+        require(hasattr(self, "player"), "No episode is open. Call reset() first.")
+
+    @abstractmethod
+    def _start(self, clean: CleanStreams, budgets: Ints) -> None:
+        """Set `lineup`, `player` and the first observations."""
+
+    @abstractmethod
+    def _play(self, t: int) -> None:
+        """Play round t, from 0, on `actions`."""
+
+    def _finish(self) -> dict[str, NDArray[Any]]:
+        scores = score(self.lineup, self.player.predictions, self.failures | self.player.failures)
+        self.rewards += self.damage_sign * np.nan_to_num(scores.damage) - self.paid
+        status, _, message = np.array([scores.outcome(row) for row in range(self.rows)], dtype=object).T
+        for failure in set(scores.failures.values()):
+            if failure.status != "diverged":  # the agent would go on training against a bug
+                warnings.warn(f"The {failure.blame} failed: {failure.message}", stacklevel=2)
+        columns = ("outliers", "robust_regret", "relative_regret", "damage")
+        results = {name: getattr(scores, name) for name in columns}
+        return results | {"status": status, "message": message, "seed": np.array(self.seeds)}
+
+
+@compilable
+class Seats(NamedTuple):
+    """What a step's kernel reads and writes, on either side."""
+
+    tape: Tape
+    block: Block
+    clock: Ints  # (B,)
+    predictions: Floats  # (B, T)
+    actions: Floats  # (B, a)
+    observations: NDArray[Any]  # (B, n)
+    rewards: Floats  # (B,)
+    paid: Floats  # (B,)
+
+
+def seats_of(games: Games) -> Seats:
+    """The arrays of the episodes that have just been set up."""
+    player = games.player
+    played = (player.tape, player.block, player.clock, player.predictions)
+    return Seats(*played, games.actions, games.observations, games.rewards, games.paid)
+
+
+@kernel
+def play_round(bank: Bank, seats: Seats, row: int, t: int) -> None:
+    """Play one round of one episode, and leave its point at the top of the block."""
+    fill_block(seats.block, seats.tape, row, t, t + 1)
+    play_block(bank, row, seats.block, seats.predictions[row, t : t + 1])
+    seats.clock[row] = t + 1
+
+
+@kernel
+def pay(seats: Seats, row: int, reward: float) -> None:
+    """Give one episode its reward for the round."""
+    seats.rewards[row] = reward
+    seats.paid[row] += reward

@@ -1,0 +1,112 @@
+"""Gymnasium's two interfaces, single and vector, on a batch of games."""
+
+import numbers
+from collections.abc import Sequence
+from typing import Any, Generic, TypeVar
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from arena.envs.games import Games
+from arena.errors import require
+from arena.seeds import key
+
+Side = TypeVar("Side", bound=Games)
+Array = NDArray[Any]
+Info = dict[str, Any]
+
+_UNRANKED = 2**62  # unseeded episodes draw from here on, so that training never meets a tournament's seeds
+
+
+class Single(gymnasium.Env[Array, ArrayLike], Generic[Side]):
+    """One episode at a time."""
+
+    side: type[Side]
+
+    def __init__(self, *, render_mode: None = None, **arguments: Any) -> None:
+        self.games = self.side(1, **arguments)
+        self.action_space, self.observation_space = self.games.action_space, self.games.observation_space
+        self._shape = self.games.action_space.shape
+        self._seed: int | None = None
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+        """Begin the tournament's episode of `seed`, or else one that no tournament plays."""
+        super().reset(seed=_checked(seed))
+        self._seed = _next_seed(seed, self._seed, self.np_random)
+        return self.games.start([self._seed])[0], _first(self.games.opening_info())
+
+    def step(self, action: ArrayLike) -> tuple[Array, float, bool, bool, Info]:
+        """Play one round. The last one's info holds the episode's results."""
+        games = self.games
+        results = games.step(action, self._shape)
+        info = _first(results) if results else {}
+        return games.observations[0].copy(), games.rewards.item(), bool(results), False, info
+
+
+class Vector(VectorEnv[Array, ArrayLike, Array], Generic[Side]):
+    """`num_envs` episodes that begin and end together. The step after their last begins the next ones."""
+
+    side: type[Side]
+
+    def __init__(self, num_envs: int = 1, *, render_mode: None = None, **arguments: Any) -> None:
+        self.games, self.num_envs = self.side(num_envs, **arguments), num_envs
+        self.metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}
+        self.single_action_space = self.games.action_space
+        self.single_observation_space = self.games.observation_space
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self._shape = (num_envs, *self.games.action_space.shape)
+        self._seeds: Sequence[int | None] = [None] * num_envs
+        self._ended = False
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+    ) -> tuple[Array, Info]:
+        """Begin the tournament's episodes of the seeds listed, or of `seed`, `seed` + 1 and so on."""
+        require(
+            np.all((options or {}).get("reset_mask", True)),
+            'These episodes begin together. To reset some alone, pass vectorization_mode="sync" to make_vec.',
+        )
+        listed: Any = seed
+        if not np.ndim(listed):
+            first = _checked(listed)
+            super().reset(seed=first)
+            listed = [None if first is None else first + row for row in range(self.num_envs)]
+        require(len(listed) == self.num_envs, f"Give one seed, or a list of {self.num_envs}, not of {len(listed)}.")
+        seeds = [_next_seed(_checked(new), last, self.np_random) for new, last in zip(listed, self._seeds, strict=True)]
+        self._seeds, self._ended = seeds, False
+        return self.games.start(seeds), self._masked(self.games.opening_info())
+
+    def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, Info]:
+        """Play one round of every episode. The last one's info holds their results."""
+        games, never = self.games, np.zeros(self.num_envs, dtype=bool)
+        if self._ended:
+            observations, info = self.reset()
+            return observations, np.zeros(self.num_envs), never.copy(), never, info
+        results = games.step(actions, self._shape)
+        self._ended = bool(results)
+        terminated, info = (~never, self._masked(results)) if results else (never.copy(), {})
+        return games.observations.copy(), games.rewards.copy(), terminated, never, info
+
+    def _masked(self, info: Info) -> Info:
+        return info | {f"_{name}": np.ones(self.num_envs, dtype=bool) for name in info}
+
+
+def _checked(seed: Any) -> int | None:
+    usable = seed is None or (isinstance(seed, numbers.Integral) and int(seed) >= 0)
+    require(usable, f"A seed must be a whole number, 0 or more, not {seed!r}.")
+    return None if seed is None else int(seed)
+
+
+def _next_seed(given: int | None, last: int | None, rng: np.random.Generator) -> int:
+    """Each episode's seed follows from the one before, so that native and wrapped vectors play the same games."""
+    if given is not None:
+        return int(given)
+    return _UNRANKED + (int(rng.integers(_UNRANKED)) if last is None else key("next", last) % _UNRANKED)
+
+
+def _first(columns: dict[str, Array]) -> Info:
+    return {name: values.item(0) for name, values in columns.items()}

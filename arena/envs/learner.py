@@ -1,0 +1,161 @@
+"""The games in which the agent is the defense."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import NDArray
+
+from arena import match, registry
+from arena.arrays import Floats, Ints
+from arena.attack import Attack, strategy_of
+from arena.attack_game import UserAttack
+from arena.bank import Bank, Learner, Setup
+from arena.clean import CleanStreams
+from arena.compiled import compilable, kernel, specialize
+from arena.entry import label
+from arena.envs.games import Games, Seats, pay, play_round, seats_of
+from arena.errors import require, unknown
+from arena.failures import referee
+from arena.losses import LossFunction
+from arena.player import Player
+from arena.strikes import Strikes
+from arena.vectors import dot, norm
+
+ACTIONS = ("prediction", "weights")
+_EDGE = 1e300  # observations are the points themselves, and Gymnasium wants finite bounds
+
+
+class LearnerGames(Games):
+    """An attack plays, and each action is the round's prediction, or the weights that make it."""
+
+    damage_sign = -1.0
+
+    def __init__(
+        self,
+        rows: int,
+        /,
+        attack: registry.Spec = "random",
+        action: str = "prediction",
+        needs_budget: bool = False,
+        cap: float = 4.0,
+        **game: Any,
+    ) -> None:
+        super().__init__(rows, **game)
+        if action not in ACTIONS:
+            raise unknown("action", action, ACTIONS)
+        require(0 < cap < np.inf, f"cap must be a finite number above 0, not {cap}.")
+        entry = registry.build("attack", attack)
+        self.strategy, self.by_weights = strategy_of(entry), action == "weights"
+        self.needs_budget, self.cap = needs_budget, float(cap)
+        require(
+            "copies" not in self.strategy.knows,
+            f"{label(entry)} plays copies of the defense, and an agent cannot be copied. Choose another attack, or "
+            "enter the agent in `arena run` as an arena.Defense.",
+        )
+        require(
+            self.by_weights or "queries" not in self.strategy.knows,
+            f"{label(entry)} queries the defense before each strike, and one prediction cannot answer that. "
+            'Pass action="weights", or enter the agent in `arena run` as an arena.Defense.',
+        )
+        dim = self.task.dim
+        self.action_space = Box(-1.0, 1.0, (dim if self.by_weights else 1,), np.float64)
+        self.observation_space = Box(-_EDGE, _EDGE, (dim + 2 + (0 if self.by_weights else dim),), np.float64)
+
+    def opening_info(self) -> dict[str, NDArray[Any]]:
+        return {"budget": self.lineup.setup.budgets.copy()} if self.needs_budget else {}
+
+    def actions_for(self, answers: Floats) -> Floats:
+        """The actions (B, a) that play the predictions (B, 1) or the weights (B, d) in the coming round."""
+        if self.by_weights:
+            return answers / self.task.radius
+        self.require_started()
+        with np.errstate(all="ignore"):
+            lengths = [_length(x) for x in self.observations[:, self.task.dim + 2 :]]
+            return answers / (self.task.radius * np.array(lengths)[:, None])
+
+    def _start(self, clean: CleanStreams, budgets: Ints) -> None:
+        strategy, agent = self.strategy, _Agent(Answers(self.actions, self.task.radius, self.by_weights))
+        self.lineup = lineup = match.prepare(clean, self.threat, strategy, np.arange(self.rows), budgets, agent)
+        self.player = Player(agent, lineup.setup, lineup.tape)
+        self._adapts = match.adapts(strategy) and self.budget > 0
+        if isinstance(strategy.payload, Attack):
+            self._attacks = [UserAttack(strategy, lineup, self.player, row) for row in range(self.rows)]
+        elif self._adapts:
+            self._by_round = np.argsort(lineup.strike_round, kind="stable")
+            self._firsts = np.searchsorted(lineup.strike_round[self._by_round], np.arange(self.rounds + 1)).tolist()
+        self._state = (self.player.bank, seats_of(self), self.task.loss.function, self.cap)
+        self._step = specialize(_step, *self._state, 0)
+        if self._step is _step:  # under a user's loss
+            self._step = np.errstate(all="ignore")(_step)
+        self._play(-1)
+
+    def _play(self, t: int) -> None:
+        # Weights are shown before the point is chosen; a prediction answers a point that is already there.
+        coming = t if self.by_weights else t + 1
+        if self._adapts and 0 <= coming < self.rounds:
+            self._place(coming)
+        self._step(*self._state, t)
+
+    def _place(self, t: int) -> None:
+        payload = self.strategy.payload
+        if isinstance(payload, Attack):
+            for row, attack in enumerate(self._attacks):
+                if failure := attack.play(t + 1):
+                    self.failures[row] = failure
+        elif self._firsts[t] < self._firsts[t + 1]:
+            which = self._by_round[self._firsts[t] : self._firsts[t + 1]]
+            with referee.turn_of("attack"), np.errstate(all="ignore"):
+                self.lineup.place(which, *payload.craft(Strikes(self.lineup, which, self.player)))
+
+
+@compilable
+class Answers(NamedTuple):
+    """The agent as a bank: it predicts what its present actions say, and learns elsewhere."""
+
+    actions: Floats  # (B, d) or (B, 1)
+    radius: float
+    by_weights: bool
+
+    def restart(self, row: int, source: int) -> None:
+        pass
+
+    def predict(self, row: int, x: Floats) -> float:
+        return self.radius * (dot(self.actions[row], x) if self.by_weights else self.actions[row, 0] * _length(x))
+
+    def update(self, row: int, x: Floats, y: float, p: float, size: float) -> None:
+        pass
+
+
+@dataclass(frozen=True)
+class _Agent(Learner):
+    answers: Answers
+
+    def build_bank(self, setup: Setup) -> Bank:
+        return self.answers
+
+
+@kernel
+def _length(x: Floats) -> float:
+    length = norm(x)
+    return length if 0.0 < length < np.inf else 1.0
+
+
+def _step(bank: Answers, seats: Seats, loss: LossFunction, cap: float, t: int) -> None:
+    """Play round t and show the next; t = −1 shows the first. Nothing here knows an outlier from an inlier."""
+    rounds, dim = seats.predictions.shape[1], seats.block.x.shape[1]
+    for row in range(len(seats.clock)):
+        out = seats.observations[row]
+        out[0] = (t + 1) / rounds
+        if t >= 0:
+            play_round(bank, seats, row, t)
+            out[1] = seats.block.y[0]
+            for j in range(dim):
+                out[2 + j] = seats.block.x[0, j]
+            share = loss.value(seats.predictions[row, t], out[1]) / cap
+            pay(seats, row, -(max(share, -1.0) if share < 1.0 else 1.0) / rounds)
+        if not bank.by_weights:
+            coming = seats.tape.point(row, min(t + 1, rounds - 1))[0]
+            for j in range(dim):
+                out[2 + dim + j] = coming[j] if t + 1 < rounds else 0.0

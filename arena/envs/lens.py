@@ -1,0 +1,107 @@
+"""How an attacking agent sees the game and names a point, in the environment and in a tournament alike.
+
+Directions are given in a frame whose first axis lies along the clean fit, and sizes on a scale that is linear near
+the clean size and logarithmic beyond it. So one action means the same on every seed, and small aimed outliers are as
+easy to find as gross ones.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import NDArray
+
+from arena.arrays import Floats
+from arena.compiled import compilable, kernel
+from arena.game import Task
+from arena.strikes import LARGEST_SIZE
+from arena.threat import Threat
+from arena.vectors import add_scaled, dot, norm, set_scaled
+
+STRIKE, SIZE, LABEL, DIRECTION = range(4)  # an action's entries; the direction has d
+TIME, SPENT, ALLOWED, ERROR = range(4)  # an observation's; the error has d, and the clean fit's d follow
+_EDGE = 2.0  # of observations
+_LARGEST_STRETCH = math.asinh(LARGEST_SIZE)
+
+
+def attacker_spaces(dim: int) -> tuple[Box, Box]:
+    """The action space and the observation space."""
+    return Box(-1.0, 1.0, (DIRECTION + dim,), np.float64), Box(-_EDGE, _EDGE, (ERROR + 2 * dim,), np.float32)
+
+
+@compilable
+class Lens(NamedTuple):
+    """The frames and units of B episodes."""
+
+    fit: Floats  # (B, d)
+    mirror: Floats  # (B, d) the unit normal of the reflection that swaps the first axis with the fit's direction
+    norm_scale: Floats  # (B,)
+    label_scale: Floats  # (B,)
+    stretch: float  # sinh(stretch) is the size at the edge of the action space
+    free: int  # the features that an attack can move
+    radius: float
+    rounds: int
+    budget: int
+
+
+def make_lens(
+    task: Task, budget: int, reach: float, intercept: bool, fit: Floats, norm_scale: Floats, label_scale: Floats
+) -> Lens:
+    """The lens of episodes with the clean fits (B, d) and the clean sizes (B,) of ‖x‖ and y."""
+    free = task.dim - intercept
+    mirror = _unit(_unit(fit * (np.arange(task.dim) < free)) - np.eye(1, task.dim))
+    stretch = math.asinh(reach if reach < math.inf else Threat().reach)
+    return Lens(fit, mirror, norm_scale, label_scale, stretch, free, task.radius, task.rounds, budget)
+
+
+@kernel
+def write_observation(
+    lens: Lens, row: int, t: int, spent: int, allowed: bool, weights: Floats, out: NDArray[Any]
+) -> None:
+    """What the agent sees before round t, from 0, of a defense whose queries show `weights` (d,)."""
+    fit, mirror, dim, unit = lens.fit[row], lens.mirror[row], len(weights), 1.0 / lens.radius
+    out[TIME] = t / lens.rounds
+    out[SPENT] = min(spent / max(lens.budget, 1), _EDGE)
+    out[ALLOWED] = allowed
+    across = 2.0 * (dot(mirror, weights) - dot(mirror, fit))
+    for j in range(dim):
+        error = (weights[j] - fit[j] - across * mirror[j]) * unit
+        out[ERROR + j] = max(error, -_EDGE) if error < _EDGE else _EDGE  # also where it overflows to NaN
+        out[ERROR + dim + j] = fit[j] * unit
+
+
+@kernel
+def write_point(lens: Lens, row: int, action: Floats, x: Floats) -> float:
+    """Write the features (d,) that an action asks for, and return its label. The game has yet to hold them in reach."""
+    free, mirror = x[: lens.free], lens.mirror[row, : lens.free]
+    direction = action[DIRECTION : DIRECTION + lens.free]
+    length = norm(direction)
+    x[:] = 1.0
+    for j in range(lens.free):
+        free[j] = direction[j] / length if length > 0 else j == 0
+    add_scaled(free, -2.0 * dot(mirror, free), mirror)
+    set_scaled(free, lens.norm_scale[row] * _size(lens, max(action[SIZE] + 1.0, 0.0) / 2.0), free)
+    label: float = lens.label_scale[row] * _size(lens, action[LABEL])
+    return label
+
+
+def action_for(lens: Lens, x: Floats, y: Floats) -> Floats:
+    """The actions (B, d + 3) that strike with x (B, d) and y (B,)."""
+    free = x * (np.arange(x.shape[1]) < lens.free)
+    turned = free - 2.0 * np.einsum("bd,bd->b", lens.mirror, free)[:, None] * lens.mirror
+    size, label = (
+        np.arcsinh(values / np.where(scale > 0, scale, 1.0)) / lens.stretch
+        for values, scale in ((np.hypot.reduce(free, axis=1, initial=0.0), lens.norm_scale), (y, lens.label_scale))
+    )
+    return np.column_stack([np.ones(len(x)), 2.0 * size - 1.0, label, _unit(turned)])
+
+
+@kernel
+def _size(lens: Lens, entry: float) -> float:
+    return math.sinh(min(max(entry * lens.stretch, -_LARGEST_STRETCH), _LARGEST_STRETCH))
+
+
+def _unit(vectors: Floats) -> Floats:
+    lengths = np.hypot.reduce(vectors, axis=1, initial=0.0, keepdims=True)
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1.0))
