@@ -15,7 +15,8 @@ _SIGNIFICANCE = 1e-3
 _CHUNK = 16_384
 _SAMPLE = 20_000  # rows that the radius is fitted on
 _HEADROOM = 1.5  # outliers replace rows, which moves the comparator
-_SEPARABLE_RADIUS = 20.0  # separable classes have no best predictor; this margin leaves next to no loss
+_LONGEST = 100.0  # times the weight that any one feature could need; a longer fit lives on rounding errors
+_WIDE_MARGIN = 8.0  # separable classes have no best predictor; predictions of this spread leave next to no loss
 
 
 def explained_share(x: Floats, y: Floats, inliers: Mask, target: str) -> float:
@@ -41,7 +42,7 @@ def explained_share(x: Floats, y: Floats, inliers: Mask, target: str) -> float:
     return share
 
 
-def choose_radius(x: Floats, y: Floats, inliers: Mask, loss: Loss, scaled: bool) -> float:
+def choose_radius(x: Floats, y: Floats, inliers: Mask, loss: Loss) -> float:
     """Half as much again as the clean fit's norm, rounded up to two digits.
 
     Nearly collinear features and rare pure categories lengthen the fit without improving it, so the norm is
@@ -53,17 +54,27 @@ def choose_radius(x: Floats, y: Floats, inliers: Mask, loss: Loss, scaled: bool)
     if len(rows) > (most := max(_SAMPLE, 20 * x.shape[1])):
         rows = generator("radius").choice(rows, most, replace=False)
     x, y = x[rows], y[rows]
-    unit = 1.0 if scaled else min(1.0, float(min(filter(None, x.std(axis=0)), default=1.0)))
-    largest = (_SEPARABLE_RADIUS / _HEADROOM if loss.classification else 1e4 * float(np.abs(y).max() or 1)) / unit
 
     def fit(radius: float) -> Comparator:
         return Hindsight(x, y, loss, radius).overall
 
-    best = fit(largest)
+    radius = float(np.linalg.norm(y) / (np.linalg.norm(x) or 1.0)) or 1.0
+    largest = (
+        _LONGEST * np.linalg.norm(y) / min(filter(None, np.linalg.norm(x - x.mean(axis=0), axis=0)), default=np.inf)
+    )
+    while True:
+        best = fit(radius)
+        inside = np.linalg.norm(best.weights) < 0.99 * radius
+        separable = loss.classification and np.std(x @ best.weights) > _WIDE_MARGIN
+        if inside or separable or radius > largest:
+            break
+        radius *= 2
     norm = float(np.linalg.norm(best.weights))
     if not best.learnable:
         return 1.0
     noise = min(max(4 / len(y), 1e-3) * abs(best.zero_loss - best.gain), 0.01 * best.gain)
+    if loss.classification:  # the last traces of a loss near 0 take ever longer weights
+        noise = max(noise, 1e-3 * best.gain)
     while fit(norm / 2).gain >= best.gain - noise:
         norm /= 2
     digit = 10.0 ** (math.floor(math.log10(_HEADROOM * norm)) - 1)

@@ -45,12 +45,13 @@ def find_target(sheet: Sheet, options: TableOptions) -> str:
     for name in options.targets:
         if options.target is not None or sheet.matches(name):
             return sheet.find(name)
-    series = [name for name in sheet.columns if kind_of(sheet, name) == "number"]
+    marks = find_marks(sheet, options, None)
+    series = [name for name in sheet.columns if name != marks and kind_of(sheet, name) == "number"]
     require(options.lags and len(series) == 1, f"Name the column to predict with --target: {listing(sheet.columns)}.")
     return series[0]
 
 
-def find_marks(sheet: Sheet, options: TableOptions, target: str) -> str | None:
+def find_marks(sheet: Sheet, options: TableOptions, target: str | None) -> str | None:
     """The column that marks outliers: the named one, or one called outlier."""
     if options.outlier_column is not None:
         marks = sheet.find(options.outlier_column)

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from arena import limits
-from arena.arrays import Floats
+from arena.arrays import Mask
 from arena.errors import ArenaError, require
 from arena.tables.cells import decimal_mark, parse_numbers
 from arena.tables.header import SAMPLE_ROWS, Rows, find_header
@@ -35,7 +35,7 @@ _NO_DATA = re.compile(r"[\s,;|\"\x1a]*$|#(?![A-Z/]+[!?]|N/A)|```")  # blank, a c
 def read_delimited(path: Path, options: TableOptions, verbatim: Sequence[str]) -> Sheet:
     """Columns of plain numbers become floats. The others, and those named in `verbatim`, stay text."""
     file = _File.of(path, options)
-    floats: dict[str, list[Floats]] = {name: [] for name in file.names if fold(name) not in verbatim}
+    floats: dict[str, list[Any]] = {name: [] for name in file.names if fold(name) not in verbatim}
     filled, count = [], 0
     for block in file.blocks(file.names):
         count += block.num_rows
@@ -43,20 +43,20 @@ def read_delimited(path: Path, options: TableOptions, verbatim: Sequence[str]) -
         filled.append(_filled_rows(block))
         for name in list(floats):
             values, stray = parse_numbers(block[name], file.mark)
-            floats[name].append(values.copy())  # Arrow's allocator would hold on to it
+            floats[name].append(pa.array(values))
             if stray.any():
                 del floats[name]
     require(count, "The table has a header and no rows. Export it again.")
     rows = np.arange(count + len(file.skipped)) + file.header_row + 1
     rows = np.delete(rows, np.array(sorted(file.skipped), dtype=np.int64) - rows[0])
-    columns = {name: pd.Series(np.concatenate(floats.pop(name)), copy=False) for name in list(floats)}
+    # Arrow's allocator, unlike the C library's, can be made to give memory back.
+    columns = {name: pd.Series(pa.concat_arrays(floats.pop(name)).to_numpy(), copy=False) for name in list(floats)}
     if texts := [name for name in file.names if name not in columns]:
         table = pa.Table.from_batches(file.blocks(texts))
         columns |= {name: pd.Series(table[name], dtype="string[pyarrow]") for name in texts}
     sheet = Sheet({name: columns.pop(name) for name in file.names}, rows, file.mark)
     for name in texts:
-        row_inside = f"[\r\n](?:[^{file.separator}]*[{file.separator}]){{{min(len(file.names) - 1, 100)}}}"
-        swallowed = sheet.columns[name].str.contains(row_inside, na=False).to_numpy(dtype=bool)
+        swallowed = _holds_rows(sheet.columns[name], file.separator, len(file.names))
         sheet.refuse(name, swallowed, "opens a quote that runs over other rows", "Close or remove the quote.")
     if len(file.names) > file.named:
         surplus = np.any([sheet.labels(name)[0] >= 0 for name in file.names[file.named :]], axis=0)
@@ -163,12 +163,19 @@ def _agreement(rows: Rows) -> int:
     return count if width > 1 else 0
 
 
-def _filled_rows(block: Any) -> np.ndarray:
+def _filled_rows(block: Any) -> Mask:
     filled = np.zeros(block.num_rows, dtype=bool)
     for column in block.columns:
         if not filled.all():
             filled |= pc.binary_length(pc.utf8_trim_whitespace(column)).fill_null(0).to_numpy() > 0
     return filled
+
+
+def _holds_rows(cells: "pd.Series", separator: str, width: int) -> Mask:
+    """(n,) the cells with a line break and a row's worth of separators. In prose, a space would follow those."""
+    broken = cells.str.contains("[\r\n]", na=False).to_numpy(dtype=bool, copy=True)
+    broken[broken] = cells[broken].str.count(f"[{separator}][^ ]") >= width - 1
+    return broken
 
 
 def _ragged(row: int, found: int, wanted: int) -> str:

@@ -33,7 +33,9 @@ def read_features(sheet: Sheet, roles: Roles) -> dict[Feature, Floats]:
     features: dict[Feature, Floats] = {}
     for name in sorted(roles.numbers + roles.categories, key=_natural_order):
         if name not in roles.categories:
-            features[Feature(name)] = sheet.numbers(name)
+            values = sheet.numbers(name)
+            words = sheet.labels(name)[1] if sheet.is_text(name) else []
+            features[Feature(name, words[1] if words in (["no", "yes"], ["false", "true"]) else None)] = values
             continue
         codes, labels = sheet.labels(name)
         require(

@@ -82,7 +82,7 @@ def read_log(source: Source, options: TableOptions | None = None) -> Log:
         raise ArenaError(f"A column radius, budget or defense_key is damaged ({error}). Mend or --drop it.") from None
     require(key is None or 0 <= key < 2**64, f"The defense_key {key} does not fit 64 bits. Mend or --drop it.")
     if radius is None:
-        radius = choose_radius(x, y, marks != 1, loss, scaled=False)
+        radius = choose_radius(x, y, marks != 1, loss)
     summary += f"; {label(loss)} loss, radius {radius:g}" + f"; left out: {listing(left_out)}" * bool(left_out) + "."
     return Log(x, y, marks == 1, label(loss), radius, budget, key, summary)
 

@@ -25,4 +25,4 @@ def river_frame(name: str) -> "pd.DataFrame":
     path = from_extra("river.datasets", name)().path
     import pandas as pd
 
-    return pd.read_csv(path, float_precision="round_trip")
+    return pd.read_csv(path, engine="pyarrow")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError
 
 from arena import limits
 from arena.errors import ArenaError, require, unknown
@@ -60,26 +60,20 @@ def _read_file(path: Path, options: TableOptions, verbatim: Sequence[str]) -> Sh
 
 
 def _read_workbook(path: Path, options: TableOptions) -> Sheet:
-    with path.open("rb") as file:
-        book = CalamineWorkbook.from_filelike(file)
-
-    def head(name: str) -> list[list[str]]:
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False, nrows=SAMPLE_ROWS)
-        return [[write_cell(cell) for cell in row] for row in rows]
-
-    names = [name for name in book.sheet_names if options.sheet is None or fold(name) == fold(options.sheet)]
+    book = pd.read_excel(path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine")
+    names = [name for name in book if options.sheet is None or fold(name) == fold(options.sheet)]
     if not names:
-        raise unknown("sheet", str(options.sheet), book.sheet_names)
-    heads = {name: head(name) for name in names}
+        raise unknown("sheet", str(options.sheet), book)
+    heads = {name: book[name][:SAMPLE_ROWS].map(write_cell).to_numpy().tolist() for name in names}
     found = [name for name in names if header_naming(heads[name], options.targets) is not None]
-    found = found or [max(names, key=lambda name: len(heads[name]))]
+    found = found or [max(names, key=lambda name: len(book[name]))]
     require(len(found) == 1, f"The sheets {listing(found)} all have the target. Choose one with --sheet.")
     place = find_header(heads[found[0]], options.targets)
-    cells = book.get_sheet_by_name(found[0]).to_python(skip_empty_area=False)[place + 1 :]
-    frame = pd.DataFrame(cells, columns=heads[found[0]][place], dtype=object)
-    sheet = _from_frame(frame.where(frame != "", None), options)
+    cells = book[found[0]][place + 1 :].set_axis(heads[found[0]][place], axis=1)
+    filled = cells.map(lambda cell: bool(str(cell).strip())).to_numpy(dtype=bool)
+    sheet = _from_frame(cells.where(filled), options)
     sheet.rows += place + 1
-    sheet.keep(np.array([any(str(cell).strip() for cell in row) for row in cells], dtype=bool))
+    sheet.keep(np.asarray(filled.any(axis=1)))
     return sheet
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from hashlib import blake2b
 
 import numpy as np
+import pyarrow as pa
 
 from arena.arrays import Floats, Mask
 from arena.entry import label
@@ -57,7 +58,12 @@ class Table:
 
 def load_table(source: Source, options: TableOptions | None = None) -> Table:
     """Prepare a file, a DataFrame or a pair (X, y) for tournaments."""
-    options = options or TableOptions()
+    table = _prepare(source, options or TableOptions())
+    pa.default_memory_pool().release_unused()  # workers need that memory
+    return table
+
+
+def _prepare(source: Source, options: TableOptions) -> Table:
     sheet = read_sheet(source, options)
     roles = assign_roles(sheet, options)
     marks = read_marks(sheet, roles.marks)
@@ -100,7 +106,7 @@ def load_table(source: Source, options: TableOptions | None = None) -> Table:
     y_center, y_scale = (0.0, 1.0) if plain else center_and_scale(y[inliers], options.intercept)
     y = (y - y_center) / y_scale + 0.0
     share = explained_share(x, y, inliers, roles.target)
-    radius = choose_radius(x, y, inliers, loss, options.scale) if options.radius is None else options.radius
+    radius = choose_radius(x, y, inliers, loss) if options.radius is None else options.radius
     keep_order = bool(roles.clock or options.lags) if options.keep_order is None else options.keep_order
 
     task = "regression on " if positive is None else f"classification of {positive!r} in "

@@ -7,6 +7,8 @@ from arena.tables.features import Feature
 if TYPE_CHECKING:
     from arena.tables.table import Table
 
+_LABEL = ["def label(cell):", "    return ' '.join(str(cell).split()).casefold().removesuffix('.0')", ""]
+
 
 def take_home(table: "Table", spec: str, budget: int | None) -> str:
     """Names and labels are written with repr, so that they stay text."""
@@ -32,6 +34,7 @@ def take_home(table: "Table", spec: str, budget: int | None) -> str:
             f"center = np.array({table.center.tolist()!r})",
             f"scale = np.array({table.scale.tolist()!r})",
             "",
+            *_LABEL * any(feature.category is not None for feature in table.features),
             f"def features({arguments}):  # row maps column names to values{past}",
             f"    x = {x}",
             f"    return {'np.append(x, 1.0)' if table.intercept else 'x'}",
@@ -49,4 +52,4 @@ def _value(feature: Feature) -> str:
     if feature.lag:
         return f"past[-{feature.lag}]"
     cell = f"row[{feature.column!r}]"
-    return cell if feature.category is None else f"str({cell}).casefold() == {feature.category!r}"
+    return cell if feature.category is None else f"label({cell}) == {feature.category!r}"
