@@ -40,11 +40,17 @@ def kernel(function: Function) -> Function:
     return function
 
 
-def loop_form_of(function: Callable[..., Any]) -> Callable[[Function], Function]:
+def subroutine(function: Function) -> Function:
+    """A kernel that is called, not inlined. For long work, where that costs nothing and compiles faster."""
+    _unregistered.append((function, function, {"forceinline": False}))
+    return function
+
+
+def loop_form_of(function: Callable[..., Any], inline: bool = True) -> Callable[[Function], Function]:
     """Give compiled code a loop for a one-line NumPy `function`. Its sums may be reordered."""
 
     def enter(loop: Function) -> Function:
-        _unregistered.append((function, loop, {"fastmath": {"reassoc", "contract"}}))
+        _unregistered.append((function, loop, {"fastmath": {"reassoc", "contract"}, "forceinline": inline}))
         return loop
 
     return enter

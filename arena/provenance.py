@@ -77,6 +77,7 @@ def _state(entry: Entry) -> bytes:
 def _modules_of(entry: Entry) -> Iterator[str]:
     yield from (cls.__module__ for cls in type(entry).__mro__)
     values: list[Any] = [] if is_built_in(entry) else [*parameters(entry).values(), *vars(entry).values()]
+    values += getattr(entry, "foreign_objects", ())
     if type(entry).__module__ == "__main__":  # a notebook has no file whose imports could be read
         values += vars(sys.modules["__main__"]).values()
     for value in values:

@@ -140,6 +140,8 @@ def _construct(cls: type[Entry], name: str, arguments: dict[str | int, Any]) -> 
 def _argument(cls: type[Entry], name: str, key: str, value: Any) -> Any:
     """`value` as the parameter's annotation wants it: a nested entry, or a checked plain value."""
     options = _annotated(cls).get(key, ())
+    if Call in options:  # the class reads this part of the spec itself
+        return value
     nested = [o for o in options if isinstance(o, type) and issubclass(o, Entry)]
     if isinstance(value, Call) or (nested and isinstance(value, str)):
         kind = nested[0].entry_kind if nested else _NESTED_KINDS.get(key)
