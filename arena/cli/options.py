@@ -75,7 +75,7 @@ def suite_options(command: Command) -> Command:
 
     @wraps(command)
     def gathered(data: Path | None, table: Any, **arguments: Any) -> Any:
-        changes = {name: arguments.pop(name) for name in _GAME}
+        changes = {name: arguments.pop(name, None) for name in _GAME}
         changes = {name: value for name, value in changes.items() if value not in (None, ())}
         if "outliers" in changes:
             changes["outliers"] = changes["outliers"].replace(",", " ").split()
