@@ -13,7 +13,7 @@ from arena.leaderboards.breakdown import Point, breakdown, breakdown_columns
 from arena.leaderboards.curves import WORST_CASE
 from arena.leaderboards.found import found_points, with_found
 from arena.leaderboards.grid import Cell, Grid, failed, whole_cells
-from arena.leaderboards.matrix import EPISODE_COLUMNS, Matrix
+from arena.leaderboards.matrix import EPISODE_COLUMNS, EntryInfo, Matrix
 from arena.leaderboards.readable import readable
 from arena.leaderboards.refinement import Refined, refine
 
@@ -61,8 +61,8 @@ class Results:
         level = self.threshold(threshold)
         defenses = self.leaderboard(threshold=level)["defense"]
         table = {
-            self.marked(attack): [str(breakdown(self.points(name, level, attack), level)) for name in defenses]
-            for attack in self.grid.attacks
+            self.attack_caption(a): [str(breakdown(self.points(name, level, a.label), level)) for name in defenses]
+            for a in self.matrix.attacks
         }
         return pd.DataFrame(table, index=pd.Index(map(self.marked, defenses), name="defense"))
 
@@ -168,6 +168,9 @@ class Results:
     def marked(self, label: str) -> str:
         """A label for tables and figures that have no column for the status."""
         return f"{label} (stale)" if self.is_stale(label) else label
+
+    def attack_caption(self, attack: EntryInfo) -> str:
+        return self.marked(attack.label) + ("" if attack.ranked else " (not ranked)")
 
     def with_stale(self, frame: pd.DataFrame) -> pd.DataFrame:
         """A frame of streams, attacks and defenses, with a column that says which rows are stale."""

@@ -67,10 +67,7 @@ def _title(results: Results, rank_by: str, audited: bool) -> str:
 
 
 def _key(results: Results, letters: dict[str, str]) -> None:
-    items = [
-        f"{letters[attack.label]} {text(results.marked(attack.label))}{'' if attack.ranked else ' (not ranked)'}"
-        for attack in results.matrix.attacks
-    ]
+    items = [f"{letters[attack.label]} {text(results.attack_caption(attack))}" for attack in results.matrix.attacks]
     column = max(map(len, items)) + 2
     across = max(1, (WIDTH + 2) // column)
     down = -(-len(items) // across)

@@ -1,1 +1,49 @@
-"""Figures."""
+"""Figures for papers. `arena.leaderboards.figures.style` has what other figures share with these."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from arena.errors import unknown
+from arena.leaderboards.figures.curves import by_attack, regret, worst_case
+from arena.leaderboards.figures.heatmap import heatmap
+from arena.leaderboards.figures.style import FORMATS, file_stem, save
+from arena.leaderboards.figures.tradeoff import tradeoff
+from arena.leaderboards.results import Results
+
+KINDS: dict[str, Callable[..., Figure]] = {
+    "curves": worst_case,
+    "attacks": by_attack,
+    "regret": regret,
+    "heatmap": heatmap,
+    "tradeoff": tradeoff,
+}
+
+
+def draw(results: Results, kind: str, **options: Any) -> Figure:
+    if kind not in KINDS:
+        raise unknown("figure", kind, KINDS)
+    return KINDS[kind](results, **options)
+
+
+def save_curves(results: Results, folder: str | Path) -> list[Path]:
+    """Write the worst-case breakdown curves as curves.png."""
+    return save(worst_case(results), Path(folder) / "curves")
+
+
+def save_by_attack(results: Results, stem: Path, formats: Sequence[str], **options: Any) -> list[Path]:
+    """Write the curves under each attack, a figure a stream."""
+    return [
+        path
+        for number, stream in enumerate(results.grid.streams, 1)
+        for path in save(by_attack(results, stream, **options), f"{stem}-{number}-{file_stem(stream)}", formats)
+    ]
+
+
+def save_figures(results: Results, folder: str | Path, formats: Sequence[str] = FORMATS) -> list[Path]:
+    """Write every figure in each of the formats."""
+    folder = Path(folder)
+    paths = [path for kind in KINDS if kind != "attacks" for path in save(draw(results, kind), folder / kind, formats)]
+    return paths + save_by_attack(results, folder / "attacks", formats)

@@ -1,0 +1,41 @@
+"""Colours, the same in figures and on the page."""
+
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+
+from arena.arrays import Floats
+
+# The "petroff10" colours of matplotlib, made to stay apart under colour blindness.
+PALETTE = ("#3f90da", "#ffa90e", "#bd1f01", "#94a4a2", "#832db6", "#a96b59", "#e76300", "#b9ac70", "#717581", "#92dadd")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "p", "*")
+DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2))
+
+# The defenses most often drawn together have a colour each and a solid line. Others are placed by a hash.
+_SOLID = ("top_k", "clip", "ogd", "zero", "saol", "feasible_set", "flh", "ignore", "quantile", "amw")
+
+
+class Look(NamedTuple):
+    """Colours repeat beyond ten defenses, so the marker and the dashes tell them apart too."""
+
+    color: str
+    marker: str
+    dashes: tuple[float, ...]
+
+
+def look(label: str) -> Look:
+    """How a defense is drawn. It depends on the label alone."""
+    if label in _SOLID:
+        place = _SOLID.index(label)
+        return Look(PALETTE[place], MARKERS[place], DASHES[0])
+    code = crc32(label.encode())  # the three lengths are coprime, so every combination occurs
+    return Look(PALETTE[code % len(PALETTE)], MARKERS[code % len(MARKERS)], DASHES[1 + code % (len(DASHES) - 1)])
+
+
+def shades(breakdown_table: pd.DataFrame) -> Floats:
+    """From 0 for a defense that is broken from the start, logarithmically, to 1 for one that never breaks."""
+    counts = np.log1p(breakdown_table.map(lambda cell: float(cell.lstrip("> ") or "nan")).to_numpy(dtype=float))
+    never = breakdown_table.map(lambda cell: cell.startswith(">")).to_numpy(dtype=bool)
+    return np.where(never, 1, 0.9 * counts / np.nanmax(counts, initial=1))
