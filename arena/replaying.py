@@ -14,6 +14,7 @@ from arena.episodes import Episode, Pairing
 from arena.errors import ArenaError, NotApplicableError, require
 from arena.failures import Failure
 from arena.game import Task
+from arena.interval_regret import Rounds
 from arena.stream import Draw, checked_draw, make_task
 from arena.threat import Threat
 
@@ -46,6 +47,38 @@ class Replay:
             gaps = self.task.loss(self.predictions, self.y) - self.task.loss(self.x @ self.comparator, self.y)
             return np.cumsum(np.where(self.outliers, 0.0, np.where(np.isnan(gaps), np.inf, gaps)))
 
+    def regret(self) -> float:
+        """Ordinary regret: every round counts, the outliers too (Tiedemann 2020, Definition 4.1)."""
+        return self._rounds(inliers_only=False).regret(0, self.task.rounds)
+
+    def adaptive_regret(self, inliers_only: bool = False) -> float:
+        """The largest regret on any interval, each against its own comparator (Definition 4.5)."""
+        return float(self.strongly_adaptive_regret(inliers_only=inliers_only).max())
+
+    def strongly_adaptive_regret(self, lengths: ArrayLike | None = None, inliers_only: bool = False) -> Floats:
+        """(n,) the largest regret on any interval of each of `lengths`, by default 1 to T (Definition 4.6)."""
+        rounds = self.task.rounds
+        asked = np.arange(1, rounds + 1) if lengths is None else _numbers(lengths, "lengths").ravel()
+        require(
+            len(asked) and ((asked >= 1) & (asked <= rounds) & (asked == asked.round())).all(),
+            f"lengths must be one or more whole numbers from 1 to {rounds}.",
+        )
+        return self._rounds(inliers_only).worst(asked.astype(np.int64))
+
+    def _rounds(self, inliers_only: bool) -> Rounds:
+        require(self.status in ("ok", "diverged"), f"The episode has no regret. {self.status}: {self.message}")
+        counted = ~(self.outliers & inliers_only)
+        with np.errstate(all="ignore"):
+            unusable = counted & ~(np.einsum("td,td->t", self.x, self.x) + self.y * self.y < 1e280)
+            losses = self.task.loss(self.predictions, self.y)
+        require(
+            not unusable.any(),
+            f"Round {unusable.argmax() + 1} is an outlier with a value that is missing, infinite or past 1e140. "
+            "Use robust_regret, or inliers_only=True for intervals.",
+        )
+        finite = np.isfinite(self.predictions) & np.isfinite(losses)
+        return Rounds(self.task, self.x, self.y, np.where(finite, losses, np.inf), counted)
+
     @classmethod
     def of(cls, played: match.Match, defense: str) -> "Replay":
         """The first episode of a match."""
@@ -56,10 +89,7 @@ class Replay:
             defense,
             status,
             message,
-            *(
-                float(column[0])
-                for column in (scores.robust_regret, scores.relative_regret, scores.mean_loss)
-            ),
+            *(float(column[0]) for column in (scores.robust_regret, scores.relative_regret, scores.mean_loss)),
             lineup.clean.task,
             *lineup.points(0),
             ~lineup.inliers[0],
