@@ -1,0 +1,58 @@
+"""The episodes that studies ask for. Outliers have unlimited reach."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from arena import match, registry
+from arena.arrays import Ints
+from arena.attack import Strategy, strategy_of
+from arena.bank import Learner
+from arena.clean import CleanStreams
+from arena.entry import label
+from arena.episodes import Pairing
+from arena.errors import require
+from arena.lineup import Lineup
+from arena.stream import Stream
+from arena.threat import Threat
+
+THREAT = Threat(reach=math.inf)
+
+
+def draw(stream: Stream | str, rounds: int, seeds: int, first_seed: int = 0) -> CleanStreams:
+    """So many clean streams."""
+    return CleanStreams.draw(registry.build("stream", stream), rounds, range(first_seed, first_seed + seeds))
+
+
+def episodes(clean: CleanStreams, attack: str | None, defense: str, budgets: Sequence[int] = (0,)) -> pd.DataFrame:
+    """A row for each clean stream and budget."""
+    sources, counts = _rows(clean, budgets)
+    pairing = Pairing(clean, THREAT, attack and registry.build("attack", attack), registry.build("defense", defense))
+    played = pd.DataFrame(pairing.play(sources, counts))
+    errors = played.message[played.status == "error"]
+    require(errors.empty, f"{defense} failed: {next(iter(errors), '')}")
+    table = pd.DataFrame({"defense": defense, "rounds": clean.task.rounds, "budget": counts, "seed": sources})
+    return table.join(played[["robust_regret", "relative_regret", "status"]])
+
+
+def lineup_of(clean: CleanStreams, attack: str, defense: Learner, budgets: Sequence[int]) -> Lineup:
+    """A row for each clean stream and budget, in the order of `episodes`."""
+    return match.prepare(clean, THREAT, _strategy(attack), *_rows(clean, budgets), defense)
+
+
+def play(lineup: Lineup, attack: str, defense: Learner) -> match.Match:
+    """The episodes with their points and predictions. A study has no use for a defense that raises."""
+    played = match.play(lineup, _strategy(attack), defense)
+    for failure in played.scores.failures.values():
+        require(failure.status == "diverged", f"{label(defense)} failed: {failure.message}")
+    return played
+
+
+def _strategy(attack: str) -> Strategy:
+    return strategy_of(registry.build("attack", attack))
+
+
+def _rows(clean: CleanStreams, budgets: Sequence[int]) -> tuple[Ints, Ints]:
+    return np.repeat(np.arange(len(clean)), len(budgets)), np.tile(budgets, len(clean))
