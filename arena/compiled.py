@@ -4,7 +4,8 @@ Hot logic is plain Python over arrays: functions marked `@kernel`, and the metho
 `@compilable`. `specialize` compiles a function for arguments made only of those, arrays and numbers, with every
 call inlined. Given anything else, such as a user's Python class, it returns the function as it is.
 
-Compiled code must neither allocate nor return a lone array, and relies on IEEE arithmetic: interpret it under `np.errstate(all="ignore")`.
+Compiled code must neither allocate nor return a lone array. It relies on IEEE arithmetic, so
+interpret it under `np.errstate(all="ignore")`.
 """
 
 import functools
@@ -46,11 +47,14 @@ def subroutine(function: Function) -> Function:
     return function
 
 
-def loop_form_of(function: Callable[..., Any], inline: bool = True) -> Callable[[Function], Function]:
-    """Give compiled code a loop for a one-line NumPy `function`. Its sums may be reordered."""
+def loop_form_of(
+    function: Callable[..., Any], inline: bool = True, reorder: bool = True
+) -> Callable[[Function], Function]:
+    """Give compiled code a loop for a one-line NumPy `function`. With `reorder`, sums take any order."""
 
     def enter(loop: Function) -> Function:
-        _unregistered.append((function, loop, {"fastmath": {"reassoc", "contract"}, "forceinline": inline}))
+        fastmath = {"reassoc", "contract"} if reorder else False
+        _unregistered.append((function, loop, {"fastmath": fastmath, "forceinline": inline}))
         return loop
 
     return enter

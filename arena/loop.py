@@ -1,4 +1,4 @@
-"""The game loop. Tournaments, replays, live models, planners and environments all play through `play_block`."""
+"""The game loop. Tournaments, replays, live models, planners and environments all play `play_round`."""
 
 from typing import NamedTuple
 
@@ -55,13 +55,19 @@ def new_block(dim: int, rounds: int = 0) -> Block:
 
 
 @kernel
+def play_round(bank: Bank, row: int, x: Floats, y: float, size: float) -> float:
+    """The defense predicts, and only then sees the label. `size` is ‖x‖."""
+    p = bank.predict(row, x)
+    bank.update(row, x, y, p, size)
+    return p
+
+
+@kernel
 def play_block(bank: Bank, row: int, block: Block, predictions: Floats) -> None:
     """Play as many rounds of the block as `predictions` has room for."""
     xs, ys, sizes = block
     for t in range(len(predictions)):
-        x = xs[t]
-        predictions[t] = p = bank.predict(row, x)
-        bank.update(row, x, ys[t], p, sizes[t])
+        predictions[t] = play_round(bank, row, xs[t], ys[t], sizes[t])
 
 
 @kernel
@@ -79,17 +85,14 @@ def start_rows(bank: Bank, rows: Ints) -> None:
         bank.restart(row, COLD)
 
 
-def advance_rows(
-    bank: Bank, tape: Tape, block: Block, rows: Ints, until: Ints, clock: Ints, predictions: Floats
-) -> None:
+def advance_rows(bank: Bank, tape: Tape, rows: Ints, until: Ints, clock: Ints, predictions: Floats) -> None:
     """Play each of `rows` from its clock (B,) up to its `until`, into predictions (B, T)."""
     for i in range(len(rows)):
         row = rows[i]
-        while clock[row] < until[i]:
-            start, stop = clock[row], min(clock[row] + len(block.y), until[i])
-            fill_block(block, tape, row, start, stop)
-            play_block(bank, row, block, predictions[row, start:stop])
-            clock[row] = stop
+        for t in range(clock[row], until[i]):
+            x, y = tape.point(row, t)
+            predictions[row, t] = play_round(bank, row, x, y, norm(x))
+        clock[row] = max(clock[row], until[i])
 
 
 def query_rows(bank: Bank, rows: Ints, points: Floats, answers: Floats) -> None:

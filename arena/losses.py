@@ -5,7 +5,9 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
-from arena.compiled import compilable
+from arena.arrays import Floats
+from arena.compiled import compilable, kernel, loop_form_of
+from arena.elementary import exp, log1p
 from arena.entry import Entry, class_name, register
 
 SQUARED, ABSOLUTE, LOGISTIC, HINGE, LINEAR = range(5)
@@ -17,6 +19,9 @@ class LossFunction(Protocol):
     def value(self, p: Any, y: Any) -> Any: ...
 
     def derivative(self, p: Any, y: Any) -> Any: ...
+
+    def evaluate(self, slopes: bool, ps: Floats, y: float, out: Floats) -> None:
+        """The values, or the `slopes`, of many predictions (n,) of one label, into out (n,)."""
 
 
 class Loss(Entry, ABC):
@@ -33,6 +38,9 @@ class Loss(Entry, ABC):
     def derivative(self, p: Any, y: Any) -> Any:
         """Its derivative in p, or any subgradient."""
 
+    def evaluate(self, slopes: bool, ps: Floats, y: float, out: Floats) -> None:
+        out[:] = (self.derivative if slopes else self.value)(ps, np.full_like(ps, y))
+
     @property
     def name(self) -> str:
         return class_name(self)
@@ -44,6 +52,15 @@ class Loss(Entry, ABC):
 
     def __call__(self, p: Any, y: Any) -> Any:
         return self.value(p, y)
+
+
+def _positive_part(z: Any) -> Any:
+    return np.maximum(z, 0.0)
+
+
+@loop_form_of(_positive_part, reorder=False)
+def _select_positive(z: float) -> float:
+    return 0.0 if z < 0.0 else z
 
 
 @compilable
@@ -58,9 +75,9 @@ class Formula(NamedTuple):
         if self.code == ABSOLUTE:
             return np.abs(p - y)
         if self.code == LOGISTIC:
-            return np.maximum(-y * p, 0.0) + np.log1p(np.exp(-np.abs(y * p)))
+            return _positive_part(-y * p) + log1p(exp(-np.abs(y * p)))
         if self.code == HINGE:
-            return np.maximum(1.0 - y * p, 0.0)
+            return _positive_part(1.0 - y * p)
         return y * p
 
     def derivative(self, p: Any, y: Any) -> Any:
@@ -69,10 +86,25 @@ class Formula(NamedTuple):
         if self.code == ABSOLUTE:
             return np.sign(p - y)
         if self.code == LOGISTIC:
-            return -y / (1.0 + np.exp(y * p))
+            return -y / (1.0 + exp(y * p))
         if self.code == HINGE:
             return -y * (y * p < 1.0)
         return y
+
+    def evaluate(self, slopes: bool, ps: Floats, y: float, out: Floats) -> None:
+        # With a constant code the compiler drops the branches, and can then use vector instructions.
+        if self.code == SQUARED:
+            _evaluate(Formula(SQUARED), slopes, ps, y, out)
+        elif self.code == LOGISTIC:
+            _evaluate(Formula(LOGISTIC), slopes, ps, y, out)
+        else:
+            _evaluate(self, slopes, ps, y, out)
+
+
+@kernel
+def _evaluate(formula: Formula, slopes: bool, ps: Floats, y: float, out: Floats) -> None:
+    for i in range(len(ps)):
+        out[i] = formula.derivative(ps[i], y) if slopes else formula.value(ps[i], y)
 
 
 class BuiltInLoss(Loss):

@@ -85,7 +85,7 @@ class Player:
 
     def _advance(self, rows: Ints, until: Ints) -> None:
         if self.compiled:
-            self._call(advance_rows, self.bank, self.tape, self.block, rows, until, self.clock, self.predictions)
+            self._call(advance_rows, self.bank, self.tape, rows, until, self.clock, self.predictions)
         else:
             for row, stop in zip(rows.tolist(), until.tolist(), strict=True):
                 self._guarded(row, self._interpret, row, stop)

@@ -65,22 +65,31 @@ def clear(w: Floats) -> None:
 
 @kernel
 def norm(x: Floats) -> float:
-    """‖x‖, also where its square overflows."""
-    squares = dot(x, x)
-    length: float = np.sqrt(squares)
+    """‖x‖, also where its square leaves the range of a double."""
+    squares, unit = dot(x, x), 1.0
     if not _TINY < squares < _HUGE:
-        length = 0.0
+        scale, unit = _rescaling(squares)
+        squares = 0.0
         for j in range(len(x)):
-            length = np.hypot(length, x[j])
+            squares += (scale * x[j]) * (scale * x[j])
+    length: float = unit * np.sqrt(squares)
     return length
 
 
 @kernel
 def hypot(a: float, b: float) -> float:
-    """√(a² + b²), taking the slow, safe way only where it is needed."""
-    squares = a * a + b * b
-    length: float = np.sqrt(squares) if _TINY < squares < _HUGE else np.hypot(a, b)
+    """√(a² + b²), as safe as `norm`."""
+    squares, unit = a * a + b * b, 1.0
+    if not _TINY < squares < _HUGE:
+        scale, unit = _rescaling(squares)
+        squares = (scale * a) * (scale * a) + (scale * b) * (scale * b)
+    length: float = unit * np.sqrt(squares)
     return length
+
+
+@kernel
+def _rescaling(squares: float) -> tuple[float, float]:
+    return (2.0**600, 2.0**-600) if squares < 1.0 else (2.0**-600, 2.0**600)
 
 
 @kernel

@@ -8,6 +8,7 @@ import numpy as np
 from arena.bank import Setup
 from arena.compiled import compilable, kernel
 from arena.defenses.pool import ExpertPool, Pool
+from arena.elementary import exp
 from arena.entry import register
 from arena.vectors import set_scaled, total
 
@@ -45,7 +46,7 @@ def multiply_by_loss(pool: Pool, row: int, t: int) -> None:
     """w ← w·exp(−loss/√t)"""
     weights, losses, eta = pool.weights[row], pool.losses[row], 1.0 / np.sqrt(t)
     for expert in range(pool.awake[row]):
-        weights[expert] *= np.exp(-eta * losses[expert])
+        weights[expert] *= exp(-eta * losses[expert])
 
 
 @compilable

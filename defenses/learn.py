@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from arena.bank import Bank, Setup
 from arena.compiled import compilable
 from arena.defenses.resloped import GradientWrapper
+from arena.elementary import exp
 from arena.entry import register
 from arena.errors import require_positive
 from arena.losses import LossFunction
@@ -44,4 +43,4 @@ class Flattened(NamedTuple):
     b: float
 
     def derivative(self, p: float, y: float) -> Any:
-        return self.loss.derivative(p, y) / (1.0 + self.b * np.exp(self.loss.value(p, y) / self.a))
+        return self.loss.derivative(p, y) / (1.0 + self.b * exp(self.loss.value(p, y) / self.a))

@@ -47,9 +47,7 @@ class NRobust(ExpertPool):
         left_out = np.zeros((setup.rows, experts, max(ks) + 1), dtype=np.int64)
         for row, k in enumerate(ks):
             left_out[row, : counts[row], :k] = list(itertools.combinations(range(1, rounds + 1), k))
-        gate = Sleep(
-            left_out.reshape(setup.rows * experts, -1), *np.zeros((2, setup.rows * experts), dtype=np.int64)
-        )
+        gate = Sleep(left_out.reshape(setup.rows * experts, -1), *np.zeros((2, setup.rows * experts), dtype=np.int64))
         eta = min(rounds**-0.5, 0.5) if self.eta is None else float(self.eta)
         rule = Sleepers(np.zeros((setup.rows, experts)), counts, eta)
         return self.pool(setup, experts, rule, Filtered(gate, base, setup.loss.function))
@@ -86,7 +84,7 @@ class Sleepers(NamedTuple):
             if t == 1:
                 pool.start_expert(row, expert)
                 self.kept[row, expert] = 1.0
-            asleep = pool.base.gate.sleeps_next(row * self.kept.shape[1] + expert)
+            asleep = pool.base.bank.gate.sleeps_next(row * self.kept.shape[1] + expert)
             pool.weights[row, expert] = 0.0 if asleep else self.kept[row, expert]
 
     def reweigh(self, pool: Pool, row: int, t: int, mean_loss: float) -> None:

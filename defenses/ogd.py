@@ -15,7 +15,7 @@ from arena.losses import LossFunction
 from arena.vectors import add_scaled, clear, dot, hypot, project, set_scaled
 
 StepSchedule = Literal["adaptive", "sqrt", "inverse", "constant"]
-_ADAPTIVE, _SQRT, _INVERSE = range(3)
+_ADAPTIVE, _SQRT, _INVERSE, _CONSTANT = range(4)
 
 
 @register("ogd")
@@ -44,7 +44,7 @@ class OGD(Learner):
         step = self.step * (math.sqrt(2) * setup.radius if schedule == _ADAPTIVE else 1.0)
         radius = setup.radius if self.project else math.inf
         weights = np.zeros((setup.rows, setup.dim))
-        return Descent(weights, np.zeros(setup.rows), step, schedule, radius, setup.loss.function)
+        return Descent(weights, np.zeros(setup.rows), Pace(step, schedule), radius, setup.loss.function)
 
 
 @kernel
@@ -57,11 +57,22 @@ def start_weights(weights: Floats, row: int, source: int) -> None:
 
 
 @compilable
-class Descent(NamedTuple):
-    weights: Floats  # (B, d)
-    progress: Floats  # (B,) √Σ‖g‖² under the adaptive schedule, else n
+class Pace(NamedTuple):
     step: float
     schedule: int
+
+    def move(self, progress: float, slope: float, size: float) -> tuple[float, float]:
+        """The new progress (√Σ‖g‖² under the adaptive schedule, else √n), and the multiple of x to add to w."""
+        progress = hypot(progress, slope * size if self.schedule == _ADAPTIVE else 1.0)
+        divisor = 1.0 if self.schedule == _CONSTANT else progress * (progress if self.schedule == _INVERSE else 1.0)
+        return progress, (-self.step * slope / divisor if divisor != 0.0 else 0.0)
+
+
+@compilable
+class Descent(NamedTuple):
+    weights: Floats  # (B, d)
+    progress: Floats  # (B,)
+    pace: Pace
     radius: float
     loss: LossFunction
 
@@ -79,11 +90,6 @@ class Descent(NamedTuple):
         self.descend(row, x, self.loss.derivative(p, y), size)
 
     def descend(self, row: int, x: Floats, slope: float, size: float) -> None:
-        if self.schedule == _ADAPTIVE:
-            divisor = self.progress[row] = hypot(self.progress[row], slope * size)
-        else:
-            n = self.progress[row] = self.progress[row] + 1.0
-            divisor = np.sqrt(n) if self.schedule == _SQRT else n if self.schedule == _INVERSE else 1.0
-        if divisor != 0.0:
-            add_scaled(self.weights[row], -self.step * slope / divisor, x)
-            project(self.weights[row], self.radius)
+        self.progress[row], move = self.pace.move(self.progress[row], slope, size)
+        add_scaled(self.weights[row], move, x)
+        project(self.weights[row], self.radius)

@@ -1,4 +1,4 @@
-"""The bank of every pool of experts. An expert is a row of the base; a rule wakes and weighs them."""
+"""The bank of every pool of experts. A rule wakes and weighs them."""
 
 import math
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import numpy as np
 from arena.arrays import Floats, Ints, Keys
 from arena.bank import COLD, Bank, Setup
 from arena.compiled import compilable, kernel
+from arena.defenses.experts import Rows, build_experts
 from arena.defenses.wrapper import Wrapper
 from arena.errors import NotApplicableError, require
 from arena.losses import Linear, LossFunction
@@ -36,15 +37,18 @@ class Capped(NamedTuple):
     low: float
     inverse_span: float
 
-    def charge(self, row: int, t: int, p: float, y: float) -> Any:
-        share = (self.loss.value(p, y) - self.low) * self.inverse_span
-        return max(share, 0.0) if abs(share) < np.inf and share < 1.0 else 1.0
+    def charge(self, row: int, t: int, guesses: Floats, y: float, losses: Floats) -> None:
+        """What round t costs each expert, from guesses (n,) into losses (n,)."""
+        self.loss.evaluate(False, guesses, y, losses)
+        for expert in range(len(losses)):
+            share = (losses[expert] - self.low) * self.inverse_span
+            losses[expert] = (share if share > 0.0 else 0.0) if (share > -np.inf) & (share < 1.0) else 1.0
 
 
 @compilable
 class Pool(NamedTuple):
     rule: Rule
-    base: Any  # B·E rows
+    base: Any  # Experts
     scale: Any  # like Capped
     weights: Floats  # (B, E) in proportion to the experts' shares
     guesses: Floats  # (B, E) scratch: the experts' predictions for the latest x
@@ -62,29 +66,25 @@ class Pool(NamedTuple):
         self.rule.prepare(self, row, 1)
 
     def start_expert(self, row: int, expert: int) -> None:
-        first, leader = row * self.weights.shape[1], self.leader[row]
-        self.base.restart(first + expert, COLD if leader == COLD else first + leader)
+        self.base.restart_expert(row, expert, self.leader[row])
 
     def predict(self, row: int, x: Floats) -> float:
-        count, first = self.awake[row], row * self.weights.shape[1]
+        count = self.awake[row]
         weights, guesses = self.weights[row, :count], self.guesses[row, :count]
-        for expert in range(count):
-            guesses[expert] = self.base.predict(first + expert, x)
+        self.base.guess(row, x, guesses)
         if self.sample:
             return _draw(weights, guesses, uniform(self.keys[row], self.clock[row]))
         return _average(weights, guesses)
 
     def update(self, row: int, x: Floats, y: float, p: float, size: float) -> None:
-        count, first, t = self.awake[row], row * self.weights.shape[1], self.clock[row]
+        count, t = self.awake[row], self.clock[row]
         weights, guesses, losses = (
             self.weights[row, :count],
             self.guesses[row, :count],
             self.losses[row, :count],
         )
-        for expert in range(count):
-            self.base.update(first + expert, x, y, guesses[expert], size)
-        for expert in range(count):
-            losses[expert] = self.scale.charge(row, t, guesses[expert], y)
+        self.base.teach(row, x, y, size, guesses)
+        self.scale.charge(row, t, guesses, y, losses)
         self.rule.reweigh(self, row, t, dot(weights, losses) / total(weights))
         if self.warm_start:
             self.leader[row] = _heaviest(weights)
@@ -164,19 +164,15 @@ class ExpertPool(Wrapper):
     def experts_for(self, setup: Setup, experts: int) -> Setup:
         """The setup of the base's rows."""
         if experts * setup.experts > self.max_experts:
-            raise NotApplicableError(
-                f"it needs more than max_experts={self.max_experts} experts; raise that to wait"
-            )
+            raise NotApplicableError(f"it needs more than max_experts={self.max_experts} experts; raise that to wait")
         return setup.times(experts)
 
     def pool(self, setup: Setup, experts: int, rule: Rule, base: Bank | None = None) -> Pool:
         """The bank with room for `experts` a row, over the plain base unless one is given."""
-        base = base or self.base.build_bank(self.experts_for(setup, experts))
+        crowd = Rows(base, experts) if base else build_experts(self.base, self.experts_for(setup, experts), experts)
         low = -self.cap if isinstance(setup.loss, Linear) else 0.0
         scale = Capped(setup.loss.function, float(low), 1 / (self.cap - low))
         weights, guesses, losses = np.zeros((3, setup.rows, experts))
         awake, clock, leader = np.zeros((3, setup.rows), dtype=np.int64)
         flags = (self.combine == "sample", self.warm_start)
-        return Pool(
-            rule, base, scale, weights, guesses, losses, awake, clock, leader, setup.keys.copy(), *flags
-        )
+        return Pool(rule, crowd, scale, weights, guesses, losses, awake, clock, leader, setup.keys.copy(), *flags)

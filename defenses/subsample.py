@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arena.arrays import Floats, Keys
+from arena.arrays import Floats, Ints, Keys
 from arena.bank import Setup
 from arena.compiled import compilable
 from arena.defenses.filtered import Filtered
@@ -41,7 +41,7 @@ class Subsample(ExpertPool):
     def build_bank(self, setup: Setup) -> Pool:
         experts = self.experts_for(setup, self.layers)
         chances = np.tile(float(self.rate) ** np.arange(self.layers), setup.rows)
-        gate = Lottery(chances, ~experts.keys)
+        gate = Lottery(chances, ~experts.keys, np.zeros(experts.rows, dtype=np.int64))
         eta = min(setup.rounds**-0.5, 0.5) if self.eta is None else float(self.eta)
         base = Filtered(gate, self.base.build_bank(experts), setup.loss.function)
         return self.pool(setup, self.layers, Fixed(eta), base)
@@ -51,13 +51,14 @@ class Subsample(ExpertPool):
 class Lottery(NamedTuple):
     chances: Floats  # (B·E,)
     keys: Keys  # (B·E,)
+    draws: Ints  # (B·E,)
 
     def restart(self, row: int, source: int) -> None:
-        pass
+        self.keys[row], self.draws[row] = mix(self.keys[row], 0), 0
 
     def admits(self, row: int, x: Floats, y: float, size: float, gradient: float) -> Any:
-        self.keys[row] = mix(self.keys[row], 0)
-        return uniform(self.keys[row], 1) < self.chances[row]
+        self.draws[row] += 1
+        return uniform(self.keys[row], self.draws[row]) < self.chances[row]
 
 
 @compilable

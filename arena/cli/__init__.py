@@ -39,7 +39,7 @@ class _Arena(click.Group):
         except KeyboardInterrupt:
             click.echo("Interrupted. Finished episodes are kept: the same command carries on.", err=True)
             ctx.exit(INTERRUPTED)
-        ctx.exit(BAD_INPUT)
+        raise click.exceptions.Exit(BAD_INPUT)
 
 
 @click.group(cls=_Arena, context_settings={"help_option_names": ["-h", "--help"]})
