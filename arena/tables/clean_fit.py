@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import fdtrc
 
-from arena.arrays import Floats, Mask
+from arena.arrays import Floats, Ints, Mask
 from arena.comparator import Comparator, Hindsight
 from arena.errors import require
 from arena.losses import Linear, Loss
@@ -21,7 +21,7 @@ _WIDE_MARGIN = 8.0  # separable classes have no best predictor; predictions of t
 
 def explained_share(x: Floats, y: Floats, inliers: Mask, target: str) -> float:
     """R² of least squares on the inliers. Refuses a fit that the F-test cannot tell from chance."""
-    rows = np.flatnonzero(inliers)
+    rows = _squarable_rows(x, y, inliers)
     chunks = np.array_split(rows, len(rows) // _CHUNK + 1)
     mean = sum(np.append(x[chunk].sum(axis=0), y[chunk].sum()) for chunk in chunks) / len(rows)
     gram = np.zeros((x.shape[1] + 1,) * 2)
@@ -50,7 +50,7 @@ def choose_radius(x: Floats, y: Floats, inliers: Mask, loss: Loss) -> float:
     """
     if isinstance(loss, Linear):  # its best predictor is on the boundary at every radius
         return 1.0
-    rows = np.flatnonzero(inliers)
+    rows = _squarable_rows(x, y, inliers)
     if len(rows) > (most := max(_SAMPLE, 20 * x.shape[1])):
         rows = generator("radius").choice(rows, most, replace=False)
     x, y = x[rows], y[rows]
@@ -79,3 +79,10 @@ def choose_radius(x: Floats, y: Floats, inliers: Mask, loss: Loss) -> float:
         norm /= 2
     digit = 10.0 ** (math.floor(math.log10(_HEADROOM * norm)) - 1)
     return float(f"{math.ceil(_HEADROOM * norm / digit - 1e-6) * digit:.2g}")
+
+
+def _squarable_rows(x: Floats, y: Floats, inliers: Mask) -> Ints:
+    with np.errstate(over="ignore"):
+        sizes = np.einsum("nd,nd->n", x, x) + y * y
+    require((sizes[inliers] < 1e280).all(), "An inlier has a value past 1e140. Mark it, or use smaller units.")
+    return np.flatnonzero(inliers)

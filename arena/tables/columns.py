@@ -21,7 +21,7 @@ _DATE = (
     rf"|\d{{4}}-?(?:-\d\d|q\d|w\d\d)|(?:[a-z]{{3,9}},? )?(?:\d\d?[-. ]*)?{_MONTH}[-., ]+\d.*"
 )
 # Also 12%, $5, (3.5), 4- and 20 kg: a column of those is refused, never taken for text.
-_NUMERIC = r"[-+−(<>~$€£¥ ]*[.,]?\d[\d.,'’ \xa0]*(?:e[-+]?\d+)?(?:[-)%$€£]| [^\d ]{1,4})?"
+_NUMERIC = r"[-+−(<>~$€£¥ ]*[.,]?\d+(?:,\d\d|[.,'’ \xa0]\d{3})*(?:[.,]\d*)?(?:e[-+]?\d+)?(?:[-)%$€£]| [^\d ]{1,4})?"
 _IDENTIFIERS = {"id", "uuid", "guid"}  # as the last word of a name
 _DATES = {"date", "datetime", "timestamp"}
 _CLOCKS = {"time", "t", "ts", "epoch", "year", "month", "week", "day", "hour", "minute", "seconds", "step"}

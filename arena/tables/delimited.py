@@ -89,6 +89,8 @@ class _File:
             raise ArenaError("This is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
         lines = list(islice(io.StringIO(str(text), newline=""), SAMPLE_ROWS))
         separator = max(_SEPARATORS, key=lambda each: _agreement(_split(lines, each)))
+        if not _agreement(_split(lines, separator)):  # any text holds spaces, so they come last
+            separator = " " if _agreement(_split(lines, " ")) else separator
         rows = _split(lines, separator)
         place = find_header(rows, options.targets)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)

@@ -52,8 +52,12 @@ class Table:
         return hashed.hexdigest()
 
     def take_home(self, spec: str, budget: int | None = None) -> str:
-        """Python that defines `predict(row)` and `update(row, y)` in the table's own units, around `spec`."""
-        return take_home(self, spec, budget)
+        """Python that defines `predict(row)` and `update(row, y)` in the table's own units, around `spec`.
+
+        The model is told to expect `budget` outliers: by default the table's own, or 1% of the rows if that is more.
+        """
+        usual = max(int(self.outliers.sum()), len(self.y) // 100)
+        return take_home(self, spec, usual if budget is None else budget)
 
 
 def load_table(source: Source, options: TableOptions | None = None) -> Table:
@@ -67,6 +71,7 @@ def _prepare(source: Source, options: TableOptions) -> Table:
     sheet = read_sheet(source, options)
     roles = assign_roles(sheet, options)
     marks = read_marks(sheet, roles.marks)
+    require((marks != 1).any(), f"Column {roles.marks!r} marks every row as an outlier. Mark inliers with 0.")
     y, loss, positive = read_target(sheet, roles.target, marks != 1, options)
     features = read_features(sheet, roles)
     complete = _complete_rows(sheet, roles, features, y, marks, options)

@@ -10,10 +10,9 @@ if TYPE_CHECKING:
 _LABEL = ["def label(cell):", "    return ' '.join(str(cell).split()).casefold().removesuffix('.0')", ""]
 
 
-def take_home(table: "Table", spec: str, budget: int | None) -> str:
+def take_home(table: "Table", spec: str, budget: int) -> str:
     """Names and labels are written with repr, so that they stay text."""
-    told = "" if budget is None else f", budget={budget}"
-    game = f"dim={table.x.shape[1]}, loss={table.loss!r}, radius={table.radius!r}, rounds={len(table.y)}{told}"
+    game = f"dim={table.x.shape[1]}, loss={table.loss!r}, radius={table.radius!r}, rounds={len(table.y)}"
     lags = max(feature.lag for feature in table.features)
     arguments = "row, past" if lags else "row"
     x = f"(np.array([{', '.join(map(_value, table.features))}], dtype=float) - center) / scale"
@@ -30,7 +29,7 @@ def take_home(table: "Table", spec: str, budget: int | None) -> str:
             "import numpy as np",
             "import arena",
             "",
-            f"model = arena.make({spec!r}, {game})",
+            f"model = arena.make({spec!r}, {game}, budget={budget})  # budget: the outliers to expect",
             f"center = np.array({table.center.tolist()!r})",
             f"scale = np.array({table.scale.tolist()!r})",
             "",

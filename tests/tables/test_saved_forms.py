@@ -35,6 +35,7 @@ def grouped(frame, thousands, point):
 FORMS = {
     "plain": text,
     "tabs": lambda f: text(f, sep="\t"),
+    "single spaces": lambda f: text(f, sep=" "),
     "bars": lambda f: text(f, sep="|"),
     "decimal commas": lambda f: text(f, sep=";", decimal=","),
     "quoted decimal commas": lambda f: text(f, decimal=","),
@@ -86,6 +87,21 @@ def test_other_formats_give_the_clean_table(readings, save, tmp_path):
     numbers = readings[["count", "load", "temp °C"]]
     for source in (tmp_path / "a.parquet", tmp_path / "a.xlsx", zipped, (numbers.to_numpy(), readings["y"].to_numpy())):
         assert load_table(source).digest == load_table(readings).digest
+
+
+def test_a_title_may_be_the_name_of_the_target(readings, save):
+    two = readings[["temp °C", "y"]]
+    assert load_table(save("Y\n" + text(two))).digest == load_table(two).digest
+
+
+def test_names_may_be_years(readings, save):
+    years = readings[["count", "load", "temp °C", "y"]].set_axis(range(2021, 2025), axis=1)
+    assert load_table(save(years.to_csv()), TableOptions(target="2024")).digest == load_table(readings).digest
+
+
+def test_addresses_and_phone_numbers_are_text(readings):
+    frame = readings.assign(ip=[f"10.0.{i}.1" for i in range(120)], phone=[f"+49 30 261{i:04}" for i in range(120)])
+    assert "ip, phone, site (text)" in load_table(frame).summary
 
 
 def test_two_sheets_with_the_target_need_a_choice(readings, tmp_path):
