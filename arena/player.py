@@ -11,7 +11,7 @@ import numpy as np
 from arena.arrays import Floats, Ints
 from arena.bank import Learner, Setup, take_rows
 from arena.compiled import can_compile, compile_seconds, specialize
-from arena.failures import Failure, referee
+from arena.failures import Failure, describe, referee
 from arena.instances import Lockstep
 from arena.loop import Block, Tape, advance_rows, fill_block, new_block, play_block, query_rows, start_rows
 
@@ -77,7 +77,14 @@ class Player:
         """A player whose rows are copies of `rows`, at the start of `tape`."""
         twin = copy(self)
         with referee.turn_of("defense"):
-            twin.bank = take_rows(self.bank, rows, of=len(self.clock))
+            try:
+                twin.bank = take_rows(self.bank, rows, of=len(self.clock))
+            except Exception as error:
+                if self.compiled:
+                    raise
+                # It is the defense that is skipped, or it could escape every planner.
+                failure = Failure("skipped", "defense", f"it cannot be copied, as the attack needs: {describe(error)}")
+                self.failures.update(dict.fromkeys(rows.tolist(), failure) | self.failures)
         twin.failures = {i: self.failures[row] for i, row in enumerate(rows.tolist()) if row in self.failures}
         twin.names = None
         twin.load(tape)
