@@ -1,0 +1,92 @@
+"""The parts of an audit that run a defense's code. They run in workers, and their outcomes are stored."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena import match
+from arena.attacks.schedules.gradient_maximizing import GradientMaximizing
+from arena.attacks.search import Search
+from arena.episodes import Pairing
+from arena.errors import NotApplicableError
+from arena.failures import Failure
+from arena.leaderboards.running.progress import progress_bar
+from arena.leaderboards.running.tasks import Stage
+from arena.leaderboards.tournament import Tournament
+from arena.seeds import SEARCH_SEEDS
+from arena.sources import digest, own_digest
+
+
+class SearchJob(NamedTuple):
+    """The search for attacks on one defense and stream."""
+
+    stream: str
+    defense: str
+    counts: tuple[int, ...]
+    starts: tuple[str, ...]  # built-in attacks
+    effort: int
+
+    def perform(self, stage: Stage) -> list[tuple[int, str]]:
+        """The counts, each with a spec found for it."""
+        cast = stage.cast
+        stream, rounds = cast.streams[self.stream], cast.stream_info(self.stream).rounds
+        search = Search(stream, rounds, cast.threat, cast.defenses[self.defense], self.effort)
+        found = search.run(self.counts, list(map(cast.attack, self.starts)))
+        return [(count, spec) for count, specs in found.items() for spec in specs]
+
+
+class QueryJob(NamedTuple):
+    """One episode under an attack that queries, then its points twice more with no queries."""
+
+    stream: str
+    defense: str
+
+    def perform(self, stage: Stage) -> str:
+        """What differed, or nothing."""
+        clean, defense = stage.clean(self.stream, (SEARCH_SEEDS,)), stage.cast.defenses[self.defense]
+        pairing = Pairing(clean, stage.cast.threat, GradientMaximizing(), defense)
+        try:
+            queried = pairing.play_one(0, 1 + clean.task.rounds // 100)
+        except NotApplicableError:
+            return ""
+        first, second = (match.play(queried.lineup, None, defense).predictions for _ in range(2))
+        if not np.array_equal(first, second, equal_nan=True):
+            return "the same points give other predictions when played again; draw all randomness from game.rng"
+        if not np.array_equal(first, queried.predictions, equal_nan=True):
+            return "queries change the defense, so attacks that query are misled; predict must not change state"
+        return ""
+
+
+Job = SearchJob | QueryJob
+
+
+def outcomes(tournament: Tournament, jobs: Sequence[Job], title: str) -> Iterator[tuple[Any, Any]]:
+    """Each job with its outcome, from the store or else from a worker; a Failure if that worker died."""
+    keys, waiting = {job: _key(tournament, job) for job in jobs}, []
+    for job, key in keys.items():
+        if (stored := tournament.store.finding(key)) is None:
+            waiting.append(job)
+        else:
+            yield job, stored
+    if not waiting:
+        return
+    # Pools that keep every round take longest, so they start first.
+    waiting.sort(key=lambda job: not tournament.cast.defenses[job.defense].needs_horizon)
+    with progress_bar(title, len(waiting), tournament.options.progress) as advance:
+        for job, outcome in tournament.workers().map(_perform, waiting):
+            if not isinstance(outcome, Failure):
+                tournament.store.keep_finding(keys[job], outcome)
+            advance(1)
+            yield job, outcome
+
+
+def _perform(stage: Stage, job: Job) -> Any:
+    return job.perform(stage)
+
+
+def _key(tournament: Tournament, job: Job) -> str:
+    record = tournament.record
+    starts = [record.keys["attack"][name] for name in getattr(job, "starts", ())]
+    pairing = (record.game_key(job.stream), record.keys["defense"][job.defense])
+    return digest(type(job).__name__, *pairing, job[2:], starts, own_digest(__name__))
