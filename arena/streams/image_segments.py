@@ -16,8 +16,6 @@ class ImageSegments(TableStream):
 
     credit = "Statlog (Image Segmentation), UCI Machine Learning Repository, as River ships it."
 
-    def __init__(
-        self, positive: str = "brickface", loss: Loss | str | None = None, radius: float | None = None
-    ) -> None:
+    def __init__(self, positive: str = "sky", loss: Loss | str | None = None, radius: float | None = None) -> None:
         options = tables.TableOptions(target="category", positive=positive, loss=loss, radius=radius)
         super().__init__(tables.load_table(river_frame("ImageSegments"), options))

@@ -73,7 +73,7 @@ def read_log(source: Source, options: TableOptions | None = None) -> Log:
 
     require((marks != 1).any(), "No inlier is left to score. Check the outliers' marks and the missing values.")
 
-    marked = f"{int(marks.sum()):,} outliers marked in {marks_name!r}" if marks_name else "no outliers marked"
+    marked = f"{int(marks.sum()):,} marked as outliers in {marks_name!r}" if marks_name else "no outliers marked"
     summary = f"{len(y):,} rounds: {target!r} from {listing(names)}, as given; {marked}"
     try:
         radius = options.radius if options.radius is not None else _optional(float, settings.get("radius"))

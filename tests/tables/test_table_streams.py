@@ -40,7 +40,7 @@ def test_numbers_and_cache_key_follow_the_content_and_not_the_name(readings, sav
 
 
 def test_the_real_suite_has_its_data_and_credit():
-    streams = {spec: registry.build("stream", spec) for spec in Suite.load("real").streams}
+    streams = {spec: registry.build("stream", spec) for spec in (*Suite.load("real").streams, "digits")}
     assert {spec: (each.length, each.dim - 1, each.loss) for spec, each in streams.items()} == {
         "phishing": (1250, 9, "logistic"),
         "image_segments": (2310, 18, "logistic"),
