@@ -11,7 +11,7 @@ from arena.bank import Bank, Setup
 from arena.clean import CleanStreams
 from arena.compiled import compilable, kernel, specialize
 from arena.entry import label
-from arena.envs.games import Games, Seats, pay, play_round, seats_of
+from arena.envs.games import Games, Seats, pay, play_seat, seats_of
 from arena.envs.lens import STRIKE, Lens, attacker_spaces, make_lens, write_observation, write_point
 from arena.errors import ArenaError, require
 from arena.lineup import schedule_lineup
@@ -117,7 +117,7 @@ def _step(bank: Bank, seats: Seats, campaign: Campaign, t: int) -> bool:
         return False
     for row in range(len(seats.clock)):
         if t >= 0:
-            play_round(bank, seats, row, t)
+            play_seat(bank, seats, row, t)
         weights, free = campaign.weights[row], campaign.lens.free
         for j in range(len(weights) - 1, -1, -1):
             answer = bank.predict(row, campaign.units[j])
@@ -162,4 +162,6 @@ def _report(seats: Seats, campaign: Campaign, t: int) -> None:
             relative = campaign.regret[row] / campaign.gain[row]
             pay(seats, row, (max(relative, 0.0) if relative < 1.0 else 1.0) - seats.paid[row])
         allowed = t + 1 < lens.rounds and _allowed(campaign, row, t + 1)
-        write_observation(lens, row, t + 1, campaign.spent[row], allowed, campaign.weights[row], seats.observations[row])
+        write_observation(
+            lens, row, t + 1, campaign.spent[row], allowed, campaign.weights[row], seats.observations[row]
+        )

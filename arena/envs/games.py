@@ -19,11 +19,14 @@ from arena.compiled import compilable, kernel
 from arena.errors import ArenaError, require
 from arena.failures import Failure
 from arena.lineup import Lineup
-from arena.loop import Block, Tape, fill_block, play_block
+from arena.loop import Tape, play_round
 from arena.player import Player
 from arena.scores import score
 from arena.stream import task_of
 from arena.threat import Threat
+from arena.vectors import norm
+
+_NOT_OPEN = "No episode is open. Call reset() first."
 
 
 class Games(ABC):
@@ -69,7 +72,7 @@ class Games(ABC):
     def step(self, actions: ArrayLike, shape: tuple[int, ...]) -> dict[str, NDArray[Any]] | None:
         """Play a round into `observations` and `rewards`. The last round returns the results, each (B,)."""
         if self.round == self.rounds:
-            raise ArenaError("No episode is open. Call reset() first.")
+            raise ArenaError(_NOT_OPEN)
         given = np.asarray(actions)
         if given.shape != shape or given.dtype.kind not in "fiu":
             raise ArenaError(f"The action must be numbers of shape {shape}, not {given.dtype} of shape {given.shape}.")
@@ -83,7 +86,7 @@ class Games(ABC):
         return {}
 
     def require_started(self) -> None:
-        require(hasattr(self, "player"), "No episode is open. Call reset() first.")
+        require(hasattr(self, "player"), _NOT_OPEN)
 
     @abstractmethod
     def _start(self, clean: CleanStreams, budgets: Ints) -> None:
@@ -110,7 +113,6 @@ class Seats(NamedTuple):
     """What a step's kernel reads and writes, on either side."""
 
     tape: Tape
-    block: Block
     clock: Ints  # (B,)
     predictions: Floats  # (B, T)
     actions: Floats  # (B, a)
@@ -121,16 +123,15 @@ class Seats(NamedTuple):
 
 def seats_of(games: Games) -> Seats:
     """The arrays of the episodes that have just been set up."""
-    player = games.player
-    played = (player.tape, player.block, player.clock, player.predictions)
+    played = (games.player.tape, games.player.clock, games.player.predictions)
     return Seats(*played, games.actions, games.observations, games.rewards, games.paid)
 
 
 @kernel
-def play_round(bank: Bank, seats: Seats, row: int, t: int) -> None:
-    """Play one round of one episode, and leave its point at the top of the block."""
-    fill_block(seats.block, seats.tape, row, t, t + 1)
-    play_block(bank, row, seats.block, seats.predictions[row, t : t + 1])
+def play_seat(bank: Bank, seats: Seats, row: int, t: int) -> None:
+    """Play one round of one episode."""
+    x, y = seats.tape.point(row, t)
+    seats.predictions[row, t] = play_round(bank, row, x, y, norm(x))
     seats.clock[row] = t + 1
 
 

@@ -1,5 +1,6 @@
 """Gymnasium's two interfaces, single and vector, on a batch of games."""
 
+import inspect
 import numbers
 from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
@@ -11,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from arena.envs.games import Games
-from arena.errors import require
+from arena.errors import require, unknown
 from arena.seeds import key
 
 Side = TypeVar("Side", bound=Games)
@@ -27,7 +28,7 @@ class Single(gymnasium.Env[Array, ArrayLike], Generic[Side]):
     side: type[Side]
 
     def __init__(self, *, render_mode: None = None, **arguments: Any) -> None:
-        self.games = self.side(1, **arguments)
+        self.games = self.side(1, **_known(self.side, arguments))
         self.action_space, self.observation_space = self.games.action_space, self.games.observation_space
         self._shape = self.games.action_space.shape
         self._seed: int | None = None
@@ -52,7 +53,7 @@ class Vector(VectorEnv[Array, ArrayLike, Array], Generic[Side]):
     side: type[Side]
 
     def __init__(self, num_envs: int = 1, *, render_mode: None = None, **arguments: Any) -> None:
-        self.games, self.num_envs = self.side(num_envs, **arguments), num_envs
+        self.games, self.num_envs = self.side(num_envs, **_known(self.side, arguments)), num_envs
         self.metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}
         self.single_action_space = self.games.action_space
         self.single_observation_space = self.games.observation_space
@@ -93,6 +94,14 @@ class Vector(VectorEnv[Array, ArrayLike, Array], Generic[Side]):
 
     def _masked(self, info: Info) -> Info:
         return info | {f"_{name}": np.ones(self.num_envs, dtype=bool) for name in info}
+
+
+def _known(side: type[Games], arguments: Info) -> Info:
+    declared = (each for cls in (side, Games) for each in inspect.signature(cls).parameters.values())
+    names = {each.name for each in declared if each.default is not each.empty}
+    for name in arguments.keys() - names:
+        raise unknown("argument", name, names)
+    return arguments
 
 
 def _checked(seed: Any) -> int | None:

@@ -15,13 +15,13 @@ from arena.bank import Bank, Learner, Setup
 from arena.clean import CleanStreams
 from arena.compiled import compilable, kernel, specialize
 from arena.entry import label
-from arena.envs.games import Games, Seats, pay, play_round, seats_of
+from arena.envs.games import Games, Seats, pay, play_seat, seats_of
 from arena.errors import require, unknown
 from arena.failures import referee
 from arena.losses import LossFunction
 from arena.player import Player
 from arena.strikes import Strikes
-from arena.vectors import dot, norm
+from arena.vectors import dot, norm, set_scaled
 
 ACTIONS = ("prediction", "weights")
 _EDGE = 1e300  # observations are the points themselves, and Gymnasium wants finite bounds
@@ -57,7 +57,7 @@ class LearnerGames(Games):
         require(
             self.by_weights or "queries" not in self.strategy.knows,
             f"{label(entry)} queries the defense before each strike, and one prediction cannot answer that. "
-            'Pass action="weights", or enter the agent in `arena run` as an arena.Defense.',
+            'Pass action="weights", or, for a class of yours that makes no queries, set its `knows = "nothing"`.',
         )
         dim = self.task.dim
         self.action_space = Box(-1.0, 1.0, (dim if self.by_weights else 1,), np.float64)
@@ -73,7 +73,7 @@ class LearnerGames(Games):
         self.require_started()
         with np.errstate(all="ignore"):
             lengths = [_length(x) for x in self.observations[:, self.task.dim + 2 :]]
-            return answers / (self.task.radius * np.array(lengths)[:, None])
+            return np.asarray(answers / (self.task.radius * np.array(lengths)[:, None]))
 
     def _start(self, clean: CleanStreams, budgets: Ints) -> None:
         strategy, agent = self.strategy, _Agent(Answers(self.actions, self.task.radius, self.by_weights))
@@ -144,15 +144,14 @@ def _length(x: Floats) -> float:
 
 def _step(bank: Answers, seats: Seats, loss: LossFunction, cap: float, t: int) -> None:
     """Play round t and show the next; t = −1 shows the first. Nothing here knows an outlier from an inlier."""
-    rounds, dim = seats.predictions.shape[1], seats.block.x.shape[1]
+    rounds, dim = seats.predictions.shape[1], seats.tape.x.shape[2]
     for row in range(len(seats.clock)):
         out = seats.observations[row]
         out[0] = (t + 1) / rounds
         if t >= 0:
-            play_round(bank, seats, row, t)
-            out[1] = seats.block.y[0]
-            for j in range(dim):
-                out[2 + j] = seats.block.x[0, j]
+            play_seat(bank, seats, row, t)
+            x, out[1] = seats.tape.point(row, t)
+            set_scaled(out[2 : 2 + dim], 1.0, x)
             share = loss.value(seats.predictions[row, t], out[1]) / cap
             pay(seats, row, -(max(share, -1.0) if share < 1.0 else 1.0) / rounds)
         if not bank.by_weights:

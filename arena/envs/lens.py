@@ -1,8 +1,8 @@
 """How an attacking agent sees the game and names a point, in the environment and in a tournament alike.
 
-Directions are given in a frame whose first axis lies along the clean fit, and sizes on a scale that is linear near
-the clean size and logarithmic beyond it. So one action means the same on every seed, and small aimed outliers are as
-easy to find as gross ones.
+Directions are given in a frame whose first axis lies along the clean fit, and sizes on a scale that gives most of its
+room to ordinary ones. So one action means the same on every seed, and an agent that explores around 0 meets the small
+aimed outliers that filters let through.
 """
 
 import math
@@ -77,7 +77,7 @@ def write_point(lens: Lens, row: int, action: Floats, x: Floats) -> float:
     free, mirror = x[: lens.free], lens.mirror[row, : lens.free]
     direction = action[DIRECTION : DIRECTION + lens.free]
     length = norm(direction)
-    x[:] = 1.0
+    x[len(x) - 1] = 1.0  # an intercept stays
     for j in range(lens.free):
         free[j] = direction[j] / length if length > 0 else j == 0
     add_scaled(free, -2.0 * dot(mirror, free), mirror)
@@ -90,16 +90,18 @@ def action_for(lens: Lens, x: Floats, y: Floats) -> Floats:
     """The actions (B, d + 3) that strike with x (B, d) and y (B,)."""
     free = x * (np.arange(x.shape[1]) < lens.free)
     turned = free - 2.0 * np.einsum("bd,bd->b", lens.mirror, free)[:, None] * lens.mirror
-    size, label = (
-        np.arcsinh(values / np.where(scale > 0, scale, 1.0)) / lens.stretch
-        for values, scale in ((np.hypot.reduce(free, axis=1, initial=0.0), lens.norm_scale), (y, lens.label_scale))
-    )
+    size = _entry(lens, np.hypot.reduce(free, axis=1, initial=0.0), lens.norm_scale)
+    label = _entry(lens, y, lens.label_scale)
     return np.column_stack([np.ones(len(x)), 2.0 * size - 1.0, label, _unit(turned)])
 
 
 @kernel
 def _size(lens: Lens, entry: float) -> float:
-    return math.sinh(min(max(entry * lens.stretch, -_LARGEST_STRETCH), _LARGEST_STRETCH))
+    return math.sinh(min(max(entry * abs(entry) * lens.stretch, -_LARGEST_STRETCH), _LARGEST_STRETCH))
+
+
+def _entry(lens: Lens, values: Floats, scale: Floats) -> Floats:
+    return np.copysign(np.sqrt(np.arcsinh(np.abs(values) / np.where(scale > 0, scale, 1.0)) / lens.stretch), values)
 
 
 def _unit(vectors: Floats) -> Floats:
