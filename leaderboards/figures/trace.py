@@ -23,8 +23,9 @@ def draw_trace(played: Replay, title: str) -> Figure:
         features, labels, regret = figure.subplots(3, sharex=True, height_ratios=(1, 1, 2))
         _draw_points(features, "‖x‖", np.linalg.norm(played.x, axis=1), played.outliers)
         _draw_points(labels, "y", played.y, played.outliers)
-        features.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False, borderaxespad=0)
         _draw_regret(regret, played)
+        for axes in (features, regret):
+            axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, frameon=False, borderaxespad=0)
         outcome = f"relative regret {played.relative_regret:.3g}" if played.status == "ok" else played.status
         figure.suptitle(f"{textwrap.fill(title, 95, max_lines=3)}\n{outcome}", fontsize=11, parse_math=False)
     return figure
@@ -46,7 +47,7 @@ def _draw_regret(axes: Axes, played: Replay) -> None:
     shown = np.union1d(_thinned(np.arange(rounds)), [rounds - 1])
     idle = replace(played, predictions=np.zeros(rounds)).cumulative_regret[shown]
     regret = played.cumulative_regret[shown]
-    regret = np.where(np.isfinite(regret), regret.clip(-_LARGEST, _LARGEST), np.nan)
+    regret = np.where(np.abs(regret) < _LARGEST, regret, np.nan)
     axes.plot(shown + 1, idle, "--", color="0.35", label="always predicting 0")
     axes.plot(shown + 1, regret, color=_DEFENSE, linewidth=2, label="the defense")
     struck = _thinned(np.flatnonzero(played.outliers)) + 1
@@ -56,16 +57,16 @@ def _draw_regret(axes: Axes, played: Replay) -> None:
         axes.axvline(float(first), color="black", linestyle=":", label=f"diverged in round {first:,}")
     _scale(axes, "cumulative robust regret", regret, usual=np.abs(idle).max())
     axes.set_xlabel("round")
-    axes.legend(loc="upper left")
 
 
 def _scale(axes: Axes, name: str, values: Floats, usual: float) -> None:
     """Logarithmic beyond the `usual` size, if the values go so far that it would be lost."""
     axes.set_ylabel(name)
     if usual > 0 and (np.abs(values) > 8 * usual).any():
-        axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(usual)))
+        decades = np.log10(np.nanmax(np.abs(values)) / usual)
+        axes.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(usual)), linscale=max(decades / 3, 1.0))
         axes.autoscale(axis="y")
-        axes.yaxis.get_major_locator().set_params(numticks=7)  # type: ignore[call-arg]
+        axes.yaxis.get_major_locator().set_params(numticks=5)  # type: ignore[call-arg]
 
 
 def _thinned(rounds: Ints) -> Ints:
