@@ -2,7 +2,7 @@
 
 The largest of several noisy means is too large on average, and resampling repeats that error where it
 should undo it. So each end of an interval has draws of its own. The upper end takes the worst attack inside
-each resample. The lower end assumes that any attack which might be the worst is, and that the luckiest won.
+each resample. The lower end is first moved down by the winner's luck, measured on the seeds left out.
 """
 
 from dataclasses import dataclass
@@ -11,11 +11,11 @@ from functools import cache
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from arena.arrays import Floats
+from arena.arrays import Floats, Ints
 
 RESAMPLES = 2000
+LUCK_RESAMPLES = 200  # a mean needs fewer than a tail does
 TAIL = 0.025
-NORMAL_QUANTILE = float(ndtri(1 - TAIL))
 
 
 def mean(values: Floats, axis: int = -1) -> Floats:
@@ -65,7 +65,7 @@ def residuals(values: Floats) -> Floats:
     They are widened from the normal quantile to Student's, without which few seeds give short intervals.
     """
     seeds = np.maximum(np.arange(values.shape[-1] + 1), 2)
-    factor = stdtrit(seeds - 1, 1 - TAIL) / NORMAL_QUANTILE / np.sqrt(seeds * (seeds - 1))
+    factor = stdtrit(seeds - 1, 1 - TAIL) / ndtri(1 - TAIL) / np.sqrt(seeds * (seeds - 1))
     known = ~np.isnan(values)
     return np.where(known, values - mean(values)[..., None], 0) * factor[known.sum(-1, keepdims=True)]
 
@@ -81,21 +81,33 @@ def has_spread(values: Floats) -> bool:
     return bool(((~np.isnan(values)).sum(-1) > 1).any())
 
 
-def worst_case(values: Floats) -> Estimate:
-    """The largest over attacks of the mean over seeds, for `values` (..., A, S). NaN is left out."""
+def worst_case(values: Floats, ceiling: float = 1.0) -> Estimate:
+    """The largest over attacks of the mean over seeds, for `values` (..., A, S) of at most `ceiling`."""
     means = mean(values)
     value = worst(means)
     if not has_spread(values):
         unknown = np.full((*value.shape, RESAMPLES), np.nan)
         return Estimate(value, unknown, unknown)
     with np.errstate(invalid="ignore", over="ignore"):  # regret may be infinite
-        shares = residuals(values)
-        gap = np.where(np.isnan(means), np.inf, value[..., None] - means)
-        leader = np.take_along_axis(shares, gap.argmin(-1)[..., None, None], -2)
-        sure_gap = np.maximum(gap - NORMAL_QUANTILE * np.hypot.reduce(shares - leader, -1), 0)
-        moves = resample(shares)
-        below, above = (moves + sure_gap[..., None]).min(-2), (moves - gap[..., None]).max(-2)
-        return Estimate(value, value[..., None] + below, value[..., None] + above)
+        means = np.where(np.isnan(means), -np.inf, means)
+        leader = means.argmax(-1)[..., None, None]
+        draws = means[..., None] + resample(residuals(values))
+        below = np.take_along_axis(draws, leader, -2)[..., 0, :] - _luck(values, leader)[..., None]
+        played = np.where(np.isnan(value), np.nan, 0)[..., None]
+        return Estimate(value, below + played, np.minimum(draws.max(-2), ceiling) + played)
+
+
+def _luck(values: Floats, leader: Ints) -> Floats:
+    """How much worse than the leader (...) the attack that wins a resample does on the seeds left out of it.
+
+    The winner was picked without those seeds, so there it does no better, on average, than the true worst case.
+    """
+    known, drawn = ~np.isnan(values), _multiplicities(values.shape[-1])[:, :LUCK_RESAMPLES]
+    filled = np.where(known, values, 0)
+    inside, outside = ((filled @ weights) / (known @ weights) for weights in (drawn, 1.0 * (drawn == 0)))
+    winners = inside == worst(inside, -2)[..., None, :]
+    shortfall = np.take_along_axis(outside, leader, -2) - outside
+    return np.asarray(np.fmax(mean(mean(np.where(winners, shortfall, np.nan), -2)), 0))
 
 
 @cache

@@ -26,7 +26,7 @@ _LATEX = str.maketrans(
 
 
 def render(frame: pd.DataFrame, format: str = "table") -> str:
-    """The columns of `frame`, without its index, ending in a newline. CSV and JSON keep every digit."""
+    """The columns of `frame`, without its index. CSV and JSON keep every digit."""
     if format == "table":
         from arena.leaderboards.terminal_table import table_text
 

@@ -10,6 +10,11 @@ from arena.arrays import Floats
 
 # The "petroff10" colours of matplotlib, made to stay apart under colour blindness.
 PALETTE = ("#3f90da", "#ffa90e", "#bd1f01", "#94a4a2", "#832db6", "#a96b59", "#e76300", "#b9ac70", "#717581", "#92dadd")
+# For all other labels, from Paul Tol's schemes, which have the same aim.
+_FURTHER = (
+    *("#332288", "#88ccee", "#44aa99", "#117733", "#999933", "#ddcc77", "#cc6677", "#882255", "#aa4499", "#222222"),
+    *("#0077bb", "#ee7733", "#cc3311"),
+)
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "p", "*")
 DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2))
 
@@ -31,7 +36,10 @@ def look(label: str) -> Look:
         place = _SOLID.index(label)
         return Look(PALETTE[place], MARKERS[place], DASHES[0])
     code = crc32(label.encode())  # the three lengths are coprime, so every combination occurs
-    return Look(PALETTE[code % len(PALETTE)], MARKERS[code % len(MARKERS)], DASHES[1 + code % (len(DASHES) - 1)])
+    return Look(_FURTHER[code % len(_FURTHER)], MARKERS[code % len(MARKERS)], DASHES[1 + code % (len(DASHES) - 1)])
+
+
+HEAT = "YlGnBu"  # a colour map of matplotlib and of plotly
 
 
 def shades(breakdown_table: pd.DataFrame) -> Floats:

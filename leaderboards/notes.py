@@ -21,8 +21,10 @@ def distinct(episodes: pd.DataFrame) -> pd.DataFrame:
 
 def notes(results: "Results") -> Iterator[str]:
     matrix, grid, episodes = results.matrix, results.grid, results.episodes
-    for label, reason in results.stale.items():
-        yield f"{label} is stale: {reason}"
+    for reason in dict.fromkeys(results.stale.values()):
+        labels = [label for label, why in results.stale.items() if why == reason]
+        named = ", ".join(labels[:3]) + f" and {len(labels) - 3} more" * (len(labels) > 3)
+        yield f"{named} {'is' if len(labels) == 1 else 'are'} stale: {reason}"
 
     troubled = distinct(pd.concat([frame[frame["status"] != "ok"] for frame in (episodes, results.audits)]))
     for side in ("defense", "attack"):

@@ -20,9 +20,9 @@ Row = dict[str, Any]
 _ERROR_POWERS = {"squared": 0.5, "absolute": 1.0}  # from a mean loss to the units of y
 
 
-def overall(values: Floats) -> Estimate:
+def overall(values: Floats, ceiling: float = 1.0) -> Estimate:
     """The worst case of `values` (N, K, A, S), averaged over budgets and then over streams."""
-    return worst_case(values).average().average()
+    return worst_case(values, ceiling).average().average()
 
 
 def shared_ranks(count: int, beats: Callable[[int, int], bool]) -> list[int]:
@@ -63,7 +63,7 @@ def leaderboard(results: "Results", rank_by: str, threshold: float, audited: boo
     for defense in results.entries(audited):
         d, points = grid.place(defense), results.points(defense, threshold, audited=audited)
         harm = overall(damage[d])
-        costs[defense] = overall(regret[d]) if rank_by == "regret" else harm
+        costs[defense] = overall(regret[d], inf) if rank_by == "regret" else harm
         least, most = np.clip(harm.interval(), 0, 1)
         rows.append(
             {

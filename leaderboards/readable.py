@@ -1,5 +1,6 @@
 """Tables rounded and worded for people."""
 
+import re
 from collections.abc import Callable
 from math import inf
 from typing import Any
@@ -36,26 +37,33 @@ def count_range(low: float, high: float) -> str:
     return f"{low:.0f}-{high:.0f}"
 
 
+def headings(board: pd.DataFrame) -> dict[str, str]:
+    """The heading of each column that people are shown. An interval stands under its lower end."""
+    shown = (name for name in board.columns if not name.endswith(("_high", "_count")))
+    return {name: _HEADINGS.get(name, re.sub("_low$", " 95%", name).replace("_", " ", 1)) for name in shown}
+
+
 def readable(board: pd.DataFrame) -> pd.DataFrame:
-    """A leaderboard of defenses or attacks as text, with each interval in one column."""
+    """A leaderboard or a comparison as text, with each interval in one column."""
     columns: dict[str, list[str]] = {}
-    for name in board.columns:
-        if name.endswith("_low"):
-            stem = name.removesuffix("_low")
-            span = count_range if stem == "breakdown" else "{:.1f}-{:.1f}".format
-            ends = zip(board[name], board[f"{stem}_high"], strict=True)
-            columns[f"{stem} 95%"] = ["" if pd.isna(low) else span(low, high) for low, high in ends]
-        elif not name.endswith(("_high", "_count")):
-            heading, show = _COLUMNS.get(name, (name.replace("_", " ", 1), text))
-            columns[heading] = ["" if pd.isna(value) else show(value) for value in board[name]]
+    for name, heading in headings(board).items():
+        show = _SHOWN.get(name, text)
+        sources = [name, name.replace("_low", "_high")] if name.endswith("_low") else [name]
+        columns[heading] = ["" if pd.isna(row[0]) else show(*row) for row in board[sources].itertuples(index=False)]
     return pd.DataFrame(columns)
 
 
-_COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
-    "score": ("score", "{:.1f}".format),
-    "strength": ("strength", "{:.1f}".format),
-    "breakdown_share": ("of T", lambda share: f"{100 * share:.2g}%" if share < 0.995 else "100%"),
-    "clean_damage": ("clean damage", "{:.3f}".format),
-    "ns_per_round": ("per round", duration),
-    "told_k": ("told k", lambda told: "yes" if told else "no"),
+_HEADINGS = {"breakdown_share": "of T", "ns_per_round": "per round"}
+_SHOWN: dict[str, Callable[..., str]] = {
+    "score": "{:.1f}".format,
+    "score_low": "{:.1f}-{:.1f}".format,
+    "strength": "{:.1f}".format,
+    "strength_low": "{:.1f}-{:.1f}".format,
+    "difference": "{:+.1f}".format,
+    "difference_low": "{:+.1f} to {:+.1f}".format,
+    "breakdown_low": count_range,
+    "breakdown_share": lambda share: f"{100 * share:.2g}%" if share < 0.995 else "100%",
+    "clean_damage": "{:.3f}".format,
+    "ns_per_round": duration,
+    "told_k": lambda told: "yes" if told else "no",
 }

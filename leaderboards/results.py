@@ -8,13 +8,13 @@ import pandas as pd
 
 from arena.arrays import Floats
 from arena.errors import require
-from arena.leaderboards import attack_ranking, curves, notes, ranking
+from arena.leaderboards import attack_ranking, curves, notes, paired, ranking
 from arena.leaderboards.breakdown import Point, breakdown, breakdown_columns
 from arena.leaderboards.curves import WORST_CASE
 from arena.leaderboards.found import found_points, with_found
 from arena.leaderboards.grid import Cell, Grid, failed, whole_cells
 from arena.leaderboards.matrix import EPISODE_COLUMNS, EntryInfo, Matrix
-from arena.leaderboards.readable import readable
+from arena.leaderboards.readable import readable, text
 from arena.leaderboards.refinement import Refined, refine
 
 if TYPE_CHECKING:
@@ -83,9 +83,17 @@ class Results:
         attacks = attacks or [WORST_CASE, *self.grid.attacks]
         return curves.curves(self, defenses or self.entries(audited), attacks, audited)
 
+    def compare(self, first: str, second: str) -> pd.DataFrame:
+        """The first defense's score less the second's, with its paired interval: in the worst case and by attack."""
+        return paired.differences(self, first, second)
+
+    def crossings(self, first: str, second: str) -> pd.DataFrame:
+        """The budgets between which the two defenses' worst-case curves cross."""
+        return paired.crossings(self, first, second)
+
     def notes(self) -> list[str]:
         """Stale entries, failures, skips and what was left out, a line each."""
-        return list(notes.notes(self))
+        return [text(line) for line in notes.notes(self)]
 
     def wanted_counts(self) -> list[Cell]:
         """The (stream, attack, defense, count) to play next, on all seeds, to refine the breakdown counts."""

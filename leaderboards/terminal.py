@@ -1,15 +1,19 @@
-"""The leaderboard as the terminal shows it."""
+"""Leaderboards and comparisons as the terminal shows them."""
 
 import textwrap
 from string import ascii_uppercase
 
-from arena.leaderboards.readable import readable, text
+import pandas as pd
+
+from arena.leaderboards.readable import number, readable, text
 from arena.leaderboards.results import Results
 from arena.leaderboards.terminal_table import WIDTH, print_table
 
 _HEADINGS = {
     "rank": "#",
     "score 95%": "95%",
+    "strength 95%": "95%",
+    "difference 95%": "95%",
     "breakdown 95%": "95%",
     "worst attack": "by",
     "clean damage": "clean",
@@ -40,8 +44,7 @@ def show(results: Results, rank_by: str = "score", threshold: float | None = Non
         f"{count} {share:>{max(map(len, shares))}}" if share else count
         for count, share in zip(table["breakdown"], shares, strict=True)
     ]
-    unused = [name for name in table.columns[2:] if set(table[name]) <= {"", "0" if name == "failures" else ""}]
-    print_table(table.drop(columns=unused).rename(columns=_HEADINGS), _title(results, rank_by, audited), keys=2)
+    print_table(_trimmed(table), _title(results, rank_by, audited), keys=2)
     used = [f"{mark} {meaning}." for mark, meaning in _MARKS.items() if mark in "".join(marks)]
     _paragraph(
         "score: 100 is unharmed, 0 has learnt nothing. breakdown: the fewest outliers that push damage past "
@@ -53,9 +56,48 @@ def show(results: Results, rank_by: str = "score", threshold: float | None = Non
     counts = counts.replace("> ", ">", regex=True).set_axis(list(letters.values()), axis=1)
     counts.insert(0, "defense", names)
     print()
-    print_table(counts, "Breakdown count under each attack")
+    print_table(counts, f"Breakdown count under each {'fixed ' * audited}attack")
     print()
     _key(results, letters)
+
+
+def show_attacks(results: Results, threshold: float | None = None) -> None:
+    """Print the attacks' ranking."""
+    print_table(_trimmed(readable(results.attack_ranking(threshold))), _title(results, "strength", False), keys=2)
+    _paragraph("strength: 100 x mean damage. breaks: defenses broken. worst for: defenses whose worst attack it is.")
+
+
+def show_comparison(results: Results, first: str, others: list[str]) -> None:
+    """Print the leaderboard, and for each other defense its distance from the first and where the curves cross."""
+    show(results)
+    for other in others:
+        table = readable(results.compare(first, other).drop(columns=["first", "second"]))
+        table["better"] = table["better"].replace("", "too close")
+        print()
+        title = f"Score of {text(first)} minus {text(other)}, paired by seed"
+        print_table(_trimmed(table), title)
+        lines = [
+            f"On {stream} the worst-case curves cross between {after} and {before} outliers: {below} is better below, "
+            f"{above} above{'' if clear else ' (within the noise)'}."
+            for stream, after, before, below, above, clear in results.crossings(first, other).itertuples(index=False)
+        ]
+        _paragraph(*lines or ["The worst-case curves do not cross."])
+
+
+def show_sweep(regrets: pd.DataFrame, against: str) -> None:
+    """Print the table of `sweeps.regrets`: a row a defense, a column a value."""
+    for place, ((stream, outliers), panel) in enumerate(regrets.groupby(["stream", "outliers"], sort=False)):
+        table = panel.pivot(index="defense", columns=against, values="robust_regret").loc[panel["defense"].unique()]
+        title = f"Robust regret under the worst attack by {against}: {text(stream)}, {outliers} outliers"
+        print(end="\n" * bool(place))
+        print_table(table.rename(columns=number).reset_index(), title)
+
+
+def _trimmed(table: pd.DataFrame) -> pd.DataFrame:
+    """With short headings, and without the columns that say nothing."""
+    silent = {"failures": "0", "status": "ok"}
+    unused = [name for name in table.columns[1:] if set(table[name]) == {silent.get(name, "")}]
+    return table.drop(columns=unused).rename(columns=_HEADINGS)
 
 
 def _title(results: Results, rank_by: str, audited: bool) -> str:
@@ -75,8 +117,8 @@ def _key(results: Results, letters: dict[str, str]) -> None:
         print(textwrap.fill("".join(item.ljust(column) for item in items[row::down]).rstrip(), WIDTH))
 
 
-def _paragraph(words: str) -> None:
-    print(f"\n{textwrap.fill(words, WIDTH)}")
+def _paragraph(*lines: str) -> None:
+    print("", *(textwrap.fill(text(line), WIDTH) for line in lines), sep="\n")
 
 
 def _letter(index: int) -> str:

@@ -12,7 +12,7 @@ from rich.text import Text
 from arena.leaderboards.formats import cells, numeric
 
 WIDTH = 80
-_WIDEST_NAME, _WIDEST_TEXT = 32, 46
+_WIDEST_NAME, _WIDEST_TEXT = 36, 38
 
 
 def print_table(frame: pd.DataFrame, title: str = "", keys: int = 1) -> None:

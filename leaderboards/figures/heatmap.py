@@ -5,7 +5,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from arena.leaderboards.figures.style import literal, new_figure, styled
-from arena.leaderboards.looks import shades
+from arena.leaderboards.looks import HEAT, shades
 from arena.leaderboards.results import Results
 
 
@@ -22,9 +22,9 @@ def heatmap(results: Results, threshold: float | None = None) -> Figure:
         annot=np.char.replace(table.to_numpy(dtype=str), " ", ""),
         annot_kws={"fontsize": 8},
         fmt="",
-        cmap="cividis",
+        cmap=HEAT,
         vmin=0,
-        vmax=1,
+        vmax=1.15,
         cbar=False,
         linewidths=1,
         xticklabels=columns,
@@ -36,5 +36,5 @@ def heatmap(results: Results, threshold: float | None = None) -> Figure:
     axes.tick_params(length=0)
     axes.tick_params("y", rotation=0)
     axes.set_xticks(axes.get_xticks(), columns, rotation=35, ha="left", rotation_mode="anchor")
-    figure.suptitle("Breakdown count, the least over streams. Brighter holds longer.", x=0.01, ha="left", fontsize=10)
+    figure.suptitle("Breakdown count, the least over streams. Darker holds longer.", x=0.01, ha="left", fontsize=10)
     return figure

@@ -22,24 +22,37 @@ def panel_grid(subjects: dict[str, str], defenses: dict[str, str], title: str) -
     tiers = [tier.tolist() for tier in np.array_split(list(defenses), ceil(len(defenses) / MOST_LINES))]
     rows = ceil(len(subjects) / (5 if len(subjects) % 5 == 0 or len(subjects) > 12 else 4))
     columns = ceil(len(subjects) / rows)
-    width, height = (4.8, 3.4) if columns == 1 else (3.7, 3.1) if columns == 2 else (2.9, 2.5)
+    width, height = (4.8, 3.4) if columns == 1 else (3.7, 3.1) if columns == 2 else (2.9, 2.6)
     captions = {label: literal(caption, 32) for label, caption in defenses.items()}
-    legend_width = 0.8 + 0.075 * max(len(line) for caption in captions.values() for line in caption.split("\n"))
+    legend_width = 0.95 + 0.075 * max(len(line) for caption in captions.values() for line in caption.split("\n"))
     legend_height = 0.5 + 0.19 * max(sum(captions[label].count("\n") + 1 for label in tier) for tier in tiers)
 
-    figure = new_figure(columns * width + legend_width, len(tiers) * max(rows * height, legend_height) + 0.3)
-    figure.suptitle(title, x=0.01, ha="left", fontsize=10)
-    grid = figure.add_gridspec(len(tiers) * rows, columns + 1, width_ratios=[width] * columns + [legend_width])
+    # Margins are set by hand, in inches: a layout engine would take longer than all the drawing.
+    titles = {subject: literal(caption, int(12.5 * width)) for subject, caption in subjects.items()}
+    above = 0.3 + 0.15 * max(title.count("\n") for title in titles.values())
+    height = max(height, legend_height / rows)
+    wide, tall = 0.25 + columns * width + legend_width, 0.35 + len(tiers) * rows * height
+    figure = new_figure(wide, tall, layout="none")
+    figure.suptitle(title, x=0.1 / wide, y=1 - 0.1 / tall, ha="left", fontsize=10)
+    grid = figure.add_gridspec(
+        len(tiers) * rows,
+        columns,
+        left=0.75 / wide,
+        right=1 - legend_width / wide,
+        top=1 - (0.35 + above) / tall,
+        bottom=0.55 / tall,
+        wspace=0.5 / (width - 0.5),
+        hspace=(0.55 + above) / (height - 0.55 - above),
+    )
     panels = []
     for number, tier in enumerate(tiers):
-        for place, (subject, caption) in enumerate(subjects.items()):
+        for place, subject in enumerate(subjects):
             axes = figure.add_subplot(grid[number * rows + place // columns, place % columns])
-            axes.set_title(literal(caption, int(12.5 * width)), fontsize=9.5 if columns < 3 else 8.5)
+            axes.set_title(titles[subject], y=1, fontsize=9.5 if columns < 3 else 8.5)
             panels.append((axes, subject, tier))
-        key = figure.add_subplot(grid[number * rows : (number + 1) * rows, columns])
-        key.set_axis_off()
-        handles = [Line2D([], [], **line_style(label)) for label in tier]
-        key.legend(handles, [captions[label] for label in tier], loc="upper left", borderaxespad=0).set_in_layout(False)
+        corner = (1 - (legend_width - 0.1) / wide, 1 - (0.3 + above + number * rows * height) / tall)
+        handles = [Line2D([], [], markersize=5.5, **line_style(label)) for label in tier]
+        figure.legend(handles, [captions[label] for label in tier], loc="upper left", bbox_to_anchor=corner)
     return figure, panels
 
 
@@ -50,7 +63,7 @@ def draw_lines(axes: Axes, frame: pd.DataFrame, x: str, y: str, defenses: Sequen
         axes.plot(line[x], line[y], color="0.88", linewidth=0.7, zorder=0.8)
     for label, line in _lines(frame[chosen]):
         if f"{y}_low" in line:
-            axes.fill_between(line[x], line[f"{y}_low"], line[f"{y}_high"], color=look(label).color, alpha=0.14, lw=0)
+            axes.fill_between(line[x], line[f"{y}_low"], line[f"{y}_high"], color=look(label).color, alpha=0.12, lw=0)
     if frame.loc[chosen, y].notna().any():
         colors, markers, dashes = (
             dict(zip(defenses, each, strict=True)) for each in zip(*map(look, defenses), strict=True)

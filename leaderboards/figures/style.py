@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib
 import seaborn as sns
@@ -54,9 +54,9 @@ class _Figure(Figure):
         return picture.getvalue()
 
 
-def new_figure(width: float, height: float) -> Figure:
+def new_figure(width: float, height: float, layout: Literal["constrained", "none"] = "constrained") -> Figure:
     """An empty figure, in inches. It needs no display and no closing."""
-    return _Figure((width, height), layout="constrained")
+    return _Figure((width, height), layout=layout)
 
 
 def line_style(label: str) -> dict[str, Any]:
@@ -95,5 +95,4 @@ def save(figure: Figure, stem: str | Path, formats: Sequence[str] = ("png",)) ->
     with styled():
         for path, format in zip(paths, formats, strict=True):
             figure.savefig(path, metadata=_UNDATED[format])
-            figure.set_layout_engine("none")  # laying out is half the work, and once is enough
     return paths

@@ -40,7 +40,8 @@ def tradeoff(results: Results, audited: bool = False) -> Figure:
 
 
 def _spread(scores: Floats, gap: float) -> list[float]:
-    """Heights for the labels of falling `scores`: near their own, `gap` apart, and not below 0."""
+    """Heights for the labels of falling `scores`: near their own, `gap` apart, and between 0 and 100."""
     steps = gap * np.arange(len(scores))
-    lowered = np.minimum.accumulate(scores + steps) - steps
-    return list(np.maximum(lowered, steps[::-1]))
+    tops = scores + steps
+    balanced = (np.minimum.accumulate(tops) + np.maximum.accumulate(tops[::-1])[::-1]) / 2
+    return list(balanced.clip(steps[-1], 100) - steps)

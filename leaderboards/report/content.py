@@ -1,0 +1,84 @@
+"""What the page shows, as plain data."""
+
+from math import isfinite, isnan
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from plotly.colors import sample_colorscale
+
+from arena.leaderboards.breakdown import breakdown
+from arena.leaderboards.curves import WORST_CASE
+from arena.leaderboards.formats import cells, numeric
+from arena.leaderboards.looks import HEAT, look, shades
+from arena.leaderboards.readable import headings, number, readable
+from arena.leaderboards.results import Results
+
+_AUDITED = "worst case, with found attacks"
+
+
+def content(results: Results) -> dict[str, Any]:
+    board = results.leaderboard()
+    audited = not results.audits.empty
+    return {
+        "matrix": results.matrix,
+        "notes": results.notes(),
+        "board": _table(board),
+        "audited": _table(results.leaderboard(audited=True)) if audited else None,
+        "attacks": _table(results.attack_ranking()),
+        "heat": _heat(results),
+        "color": lambda label: look(label).color,
+        "chart": {
+            "threshold": results.matrix.threshold,
+            "defenses": [{"name": results.marked(label)} | look(label)._asdict() for label in board["defense"]],
+            "streams": [results.marked(stream) for stream in results.grid.streams],
+            "attacks": [WORST_CASE, *map(results.attack_caption, results.matrix.attacks), *[_AUDITED] * audited],
+            "curves": _curves(results, board["defense"].tolist(), audited),
+        },
+    }
+
+
+def _table(board: pd.DataFrame) -> dict[str, Any]:
+    """Each cell as text, and the place that it takes when its column is sorted. Empty cells have none."""
+    names, *rows = texts = cells(readable(board))
+    keys = (board["breakdown_count" if name == "breakdown" else name] for name in headings(board))
+    orders = zip(*(key.rank(method="dense").astype(float).fillna(0) for key in keys), strict=True)
+    return {
+        "headings": names,
+        "right": numeric(texts),
+        "rows": [list(zip(row, map(int, order), strict=True)) for row, order in zip(rows, orders, strict=True)],
+    }
+
+
+def _heat(results: Results) -> dict[str, Any]:
+    table = results.breakdown_table()
+    rows = []
+    for (name, counts), levels in zip(table.iterrows(), shades(table), strict=True):
+        colors = sample_colorscale(HEAT, (0.87 * np.nan_to_num(levels)).tolist())
+        row = zip(counts, colors, levels, strict=True)
+        rows.append((name, [(count, "none" if isnan(level) else color, level > 0.68) for count, color, level in row]))
+    return {"headings": list(table.columns), "rows": rows}
+
+
+def _curves(results: Results, defenses: list[str], audited: bool) -> dict[str, dict[str, Any]]:
+    """By "stream attack defense", each given as its place in the chart's list."""
+    attacks, level, curves = [WORST_CASE, *results.grid.attacks], results.matrix.threshold, {}
+    frames = [results.curves(), *([results.curves(attacks=[WORST_CASE], audited=True)] if audited else [])]
+    for found, frame in enumerate(frames):
+        columns = {name: frame[name].to_numpy() for name in frame.select_dtypes("number")}
+        groups: dict[Any, Any] = frame.groupby(["stream", "attack", "defense"]).indices
+        for (stream, attack, defense), rows in groups.items():
+            broken = breakdown(results.points(defense, level, attack, stream, bool(found)), level)
+            place = (results.grid.streams.index(stream), len(attacks) if found else attacks.index(attack))
+            curves["{} {} {}".format(*place, defenses.index(defense))] = {
+                **{name: [_rounded(value) for value in values[rows].tolist()] for name, values in columns.items()},
+                "regret_text": [number(value) for value in columns["robust_regret"][rows]],
+                "breakdown": broken.count if isfinite(broken.count) else None,
+            }
+    return curves
+
+
+def _rounded(value: float) -> float | None:
+    if not isfinite(value):
+        return None
+    return value if isinstance(value, int) else float(f"{value:.4g}")
