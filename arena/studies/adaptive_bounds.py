@@ -76,7 +76,7 @@ def run(lab: Lab) -> Findings:
     ratios = bounds.groupby("rounds", as_index=False)[list(THEOREMS)].max().melt("rounds", var_name="defense")
     regret = ("rounds", "robust regret")
     panels = [
-        Panel("The bounds", ratios, "rounds", "value", "defense", ("rounds", "largest regret / bound"), "x", 1),
+        Panel("The bounds", ratios, "rounds", "value", "defense", ("rounds", "largest regret / bound"), "xy", 1),
         Panel("√T outliers", root, "rounds", "robust_regret", "defense", regret),
         Panel("5% outliers", share, "rounds", "robust_regret", "defense", regret),
         Panel("10 outliers of any size", sizes, "size", "damage", "defense", ("size", "damage"), "x", 0.5),

@@ -66,7 +66,7 @@ class Lab:
 
 def parts(**tables: pd.DataFrame) -> pd.DataFrame:
     """Several tables as one, whose first column says which."""
-    return pd.concat(tables, names=["part"]).reset_index(level="part")
+    return pd.DataFrame(pd.concat(tables, names=["part"]).reset_index(level="part"))
 
 
 def _perform(_: object, task: tuple[int, Callable[..., pd.DataFrame], tuple[Any, ...]]) -> pd.DataFrame:

@@ -6,7 +6,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from arena.defenses.estimators import CoordinateMedian, FilterL2, GeometricMedian, TrimmedMean
+from arena.defenses.estimators.coordinatewise import CoordinateMedian, TrimmedMean
+from arena.defenses.estimators.filtering import FilterL2
+from arena.defenses.estimators.geometric import GeometricMedian
 from arena.seeds import generator
 from arena.studies.claims import Claim, Estimate, each, exponent
 from arena.studies.lab import Findings, Lab, Panel, parts

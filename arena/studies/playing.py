@@ -29,7 +29,8 @@ def draw(stream: Stream | str, rounds: int, seeds: int, first_seed: int = 0) -> 
 def episodes(clean: CleanStreams, attack: str | None, defense: str, budgets: Sequence[int] = (0,)) -> pd.DataFrame:
     """A row for each clean stream and budget."""
     sources, counts = _rows(clean, budgets)
-    pairing = Pairing(clean, THREAT, attack and registry.build("attack", attack), registry.build("defense", defense))
+    attacker = registry.build("attack", attack) if attack else None
+    pairing = Pairing(clean, THREAT, attacker, registry.build("defense", defense))
     played = pd.DataFrame(pairing.play(sources, counts))
     errors = played.message[played.status == "error"]
     require(errors.empty, f"{defense} failed: {next(iter(errors), '')}")

@@ -43,7 +43,7 @@ def run(lab: Lab) -> Findings:
     bound = pd.DataFrame({"defense": "the bound", "rounds": horizons, "robust_regret": map(regret_bound, horizons)})
     panels = [
         Panel("Regret", pd.concat([table, bound]), "rounds", "robust_regret", "defense", ("rounds", "robust regret")),
-        Panel("Overhead", table, "rounds", "overhead", "defense", ("rounds", "regret beyond the base on inliers")),
+        Panel("Overhead", table, "rounds", "overhead", "defense", ("rounds", "overhead")),
     ]
     return Findings(claims, table, panels)
 

@@ -74,7 +74,7 @@ def run(lab: Lab) -> Findings:
             most=1.05,
         ),
     ]
-    largest = bounds.groupby(["bound", "budget"], sort=False, as_index=False)[["ratio"]].max()
+    largest = bounds[bounds.budget > 0].groupby(["bound", "budget"], sort=False, as_index=False)[["ratio"]].max()
     regret = "robust regret"
     panels = [
         Panel("The bounds", largest, "budget", "ratio", "bound", ("outliers", "largest regret / bound"), "x", 1),
