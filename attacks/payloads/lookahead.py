@@ -39,5 +39,8 @@ class Lookahead(Planner):
         struck[:, 0] = True
         np.put_along_axis(struck, np.minimum(strikes.later_rounds(length) - now, length), True, axis=1)
         copies = copies_facing(strikes, sample, x, y, struck[:, :length])
-        counted = sample.inliers & ~struck[:, :length] & (now + np.arange(length) < strikes.task.rounds)
-        return total_loss(strikes, copies, copies.finish(), sample.y, counted)
+        # A copy must not outlive the episode: some defenses have room for T rounds and no more.
+        left = np.minimum(strikes.task.rounds - now, length)
+        copies.advance(np.arange(y.size), left.repeat(y.shape[1]))
+        counted = sample.inliers & ~struck[:, :length] & (np.arange(length) < left)
+        return total_loss(strikes, copies, copies.predictions, sample.y, counted)

@@ -100,6 +100,18 @@ def test_lookahead_does_not_see_the_true_future():
     assert (np.array(future) == np.arange(1, 51)).sum() <= 2
 
 
+def test_no_copy_plays_past_the_end_of_the_episode():
+    ages = set()
+
+    class Ageing(Gullible):
+        def update(self, x, y):
+            super().update(x, y)
+            ages.add(self.t)
+
+    pairing(streams(12), "end_loaded(payload=lookahead)", Ageing).play_one(0, 2)
+    assert max(ages) == 12
+
+
 @pytest.mark.parametrize("attack", ["best_interval(payload=gross)", "influential(payload=gross, tries=32)"])
 def test_rehearsals_find_the_rounds_in_which_a_defense_is_weak(attack):
     struck = outliers(pairing(streams(48), attack, Gullible).play_one(0, 3))[0]
