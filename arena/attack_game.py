@@ -17,8 +17,9 @@ from arena.player import Player
 class DefenseView:
     """A defense that can be asked for predictions, and nothing else."""
 
-    def __init__(self, player: Player, row: int, intercept: bool) -> None:
+    def __init__(self, player: Player, row: int, intercept: bool, rounds: int, now: int = 0) -> None:
         self._player, self._rows, self._intercept = player, np.array([row]), intercept
+        self._rounds, self._now = rounds, now
 
     def predict(self, x: Floats) -> Any:
         """The prediction for x (d,), or the predictions (m,) for x (m, d)."""
@@ -34,7 +35,7 @@ class DefenseView:
         """A copy of the defense as it is now."""
         player = self._current()
         tape = plain_tape(np.empty((1, 0, player.block.x.shape[1])), np.empty((1, 0)))
-        return DefenseCopy(player.copy_rows(self._rows, tape), 0, self._intercept)
+        return DefenseCopy(player.copy_rows(self._rows, tape), 0, self._intercept, self._rounds, self._now)
 
     def _current(self) -> Player:
         return self._player
@@ -50,9 +51,10 @@ class DefenseCopy(DefenseView):
     """A copy of the defense, to try outliers on."""
 
     def update(self, x: Floats, y: float | Floats) -> None:
-        """Play a round, x (d,) and y, or m rounds, x (m, d) and y (m,)."""
-        points = self._checked(x)
-        self._player.load(plain_tape(points[None], np.reshape(y, (1, len(points)))))
+        """Play a round, x (d,) and y, or m rounds, x (m, d) and y (m,). Rounds past the episode's last are left out."""
+        points, left = self._checked(x), self._rounds - self._now  # some defenses have room for no more
+        self._player.load(plain_tape(points[None, :left], np.reshape(y, (1, len(points)))[:, :left]))
+        self._now += min(len(points), left)
         self._player.finish()
 
 
@@ -61,9 +63,8 @@ class AttackGame(DefenseView):
 
     def __init__(self, lineup: Lineup, player: Player, row: int, knows: tuple[str, ...]) -> None:
         clean, source = lineup.clean, int(lineup.tape.source[row])
-        super().__init__(player, row, clean.intercept)
+        super().__init__(player, row, clean.intercept, clean.task.rounds)
         self._knows, self._clean, self._source = knows, clean, source
-        self._now = 0
         self.dim, self.rounds = clean.task.dim, clean.task.rounds
         self.radius, self.loss, self.intercept = clean.task.radius, clean.task.loss, clean.intercept
         self.rule, self.reach = lineup.threat.rule, lineup.threat.reach

@@ -100,7 +100,22 @@ def test_lookahead_does_not_see_the_true_future():
     assert (np.array(future) == np.arange(1, 51)).sum() <= 2
 
 
-def test_no_copy_plays_past_the_end_of_the_episode():
+class Tireless(arena.Attack):
+    knows = ("copies",)
+
+    def reset(self, game):
+        self.game = game
+
+    def corrupt(self, x, y):
+        twin = self.game.copy()
+        for _ in range(3):
+            twin.copy().update(x, y)
+            twin.update(np.tile(x, (9, 1)), np.full(9, y))
+        return x, y
+
+
+@pytest.mark.parametrize("attack", ["end_loaded(payload=lookahead)", Tireless])
+def test_no_copy_plays_past_the_end_of_the_episode(attack):
     ages = set()
 
     class Ageing(Gullible):
@@ -108,7 +123,7 @@ def test_no_copy_plays_past_the_end_of_the_episode():
             super().update(x, y)
             ages.add(self.t)
 
-    pairing(streams(12), "end_loaded(payload=lookahead)", Ageing).play_one(0, 2)
+    regrets(streams(12), attack, Ageing, 2)
     assert max(ages) == 12
 
 
