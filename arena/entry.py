@@ -74,14 +74,19 @@ def class_name(entry: Entry) -> str:
     return _NAMES.get(type(entry), type(entry).__name__)
 
 
+def spec_name(entry: Entry) -> str:
+    """The name by which a spec finds the entry's class."""
+    return getattr(entry, "_spec_name", class_name(entry))
+
+
 def label(entry: Entry) -> str:
     """The spec with the parameters that were given: what tables and figures show."""
-    return _write(getattr(entry, "_spec_name", class_name(entry)), parameters(entry, defaults=False), label)
+    return _write(spec_name(entry), parameters(entry, defaults=False), label)
 
 
 def resolved(entry: Entry) -> str:
     """The spec with every parameter filled in: two entries that share it are the same."""
-    return _write(getattr(entry, "_spec_name", class_name(entry)), parameters(entry), resolved)
+    return _write(spec_name(entry), parameters(entry), resolved)
 
 
 def parts(entry: Entry) -> Iterator[Entry]:
@@ -94,9 +99,7 @@ def parts(entry: Entry) -> Iterator[Entry]:
 
 def is_built_in(entry: Entry) -> bool:
     """Whether only this package's own code runs when the entry plays."""
-    return all(
-        type(part) in _NAMES and not getattr(part, "runs_foreign_code", False) for part in parts(entry)
-    )
+    return all(type(part) in _NAMES and not getattr(part, "runs_foreign_code", False) for part in parts(entry))
 
 
 def summary(cls: type) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,11 +11,30 @@ from arena.attack import Plan, Strategy
 from arena.bank import Setup
 from arena.clean import CleanStreams
 from arena.comparator import Comparator
-from arena.compiled import specialize
+from arena.compiled import compilable, specialize
 from arena.failures import episode_name
 from arena.loop import CLEAN, Tape
 from arena.threat import Threat, hold_within_reach, huber_count
 from arena.vectors import set_scaled
+
+
+@compilable
+class Placing(NamedTuple):
+    """Where N strikes go, and how large they may be."""
+
+    rows: Ints  # (N,)
+    rounds: Ints  # (N,)
+    max_norm: Floats  # (B,)
+    max_label: Floats  # (B,)
+    intercept: bool
+    classification: bool
+
+    def land(self, tape: Tape, strike: int, y: float) -> None:
+        """Put in play the outlier whose x is already on the tape, pulled back within reach."""
+        row, x = self.rows[strike], tape.outlier_x[strike]
+        bounds = self.max_norm[row], self.max_label[row]
+        tape.outlier_y[strike] = hold_within_reach(x, y, *bounds, self.intercept, self.classification)
+        tape.slot[row, self.rounds[strike]] = strike
 
 
 class Lineup:
@@ -49,11 +69,15 @@ class Lineup:
         max_norm, max_label = self.clean.bounds(self.threat.reach)
         return max_norm[self.tape.source], max_label[self.tape.source]
 
+    @cached_property
+    def placing(self) -> Placing:
+        rules = (*self.bounds, self.clean.intercept, self.clean.task.loss.classification)
+        return Placing(self.strike_row, self.strike_round, *rules)
+
     def place(self, strikes: Ints, x: Floats, y: Floats) -> None:
         """Write the outliers x (n, d) and y (n,) of `strikes` (n,) on the tape, pulled back within reach."""
         points = (np.require(values, np.float64, "CW") for values in (x, y))
-        rules = (*self.bounds, self.clean.intercept, self.clean.task.loss.classification)
-        arguments = (self.tape, strikes, self.strike_row, self.strike_round, *points, *rules)
+        arguments = (self.tape, self.placing, strikes, *points)
         self._place = self._place or specialize(_place, *arguments)
         self._place(*arguments)
 
@@ -107,22 +131,7 @@ def schedule_lineup(
     return Lineup(clean, threat, sources, budgets, list(map(times, sources.tolist(), budgets.tolist())), told)
 
 
-def _place(
-    tape: Tape,
-    strikes: Ints,
-    rows: Ints,
-    rounds: Ints,
-    x: Floats,
-    y: Floats,
-    max_norm: Floats,
-    max_label: Floats,
-    intercept: bool,
-    classification: bool,
-) -> None:
+def _place(tape: Tape, placing: Placing, strikes: Ints, x: Floats, y: Floats) -> None:
     for i in range(len(strikes)):
-        strike = strikes[i]
-        row, outlier = rows[strike], tape.outlier_x[strike]
-        set_scaled(outlier, 1.0, x[i])
-        label = hold_within_reach(outlier, y[i], max_norm[row], max_label[row], intercept, classification)
-        tape.outlier_y[strike] = label
-        tape.slot[row, rounds[strike]] = strike
+        set_scaled(tape.outlier_x[strikes[i]], 1.0, x[i])
+        placing.land(tape, strikes[i], y[i])

@@ -85,14 +85,19 @@ def start_rows(bank: Bank, rows: Ints) -> None:
         bank.restart(row, COLD)
 
 
+@kernel
+def advance_row(bank: Bank, tape: Tape, row: int, until: int, clock: Ints, predictions: Floats) -> None:
+    """Play the row from its clock (B,) up to `until`, into predictions (B, T)."""
+    for t in range(clock[row], until):
+        x, y = tape.point(row, t)
+        predictions[row, t] = play_round(bank, row, x, y, norm(x))
+    clock[row] = max(clock[row], until)
+
+
 def advance_rows(bank: Bank, tape: Tape, rows: Ints, until: Ints, clock: Ints, predictions: Floats) -> None:
-    """Play each of `rows` from its clock (B,) up to its `until`, into predictions (B, T)."""
+    """`advance_row` for each of `rows` (n,), up to its round in `until` (n,)."""
     for i in range(len(rows)):
-        row = rows[i]
-        for t in range(clock[row], until[i]):
-            x, y = tape.point(row, t)
-            predictions[row, t] = play_round(bank, row, x, y, norm(x))
-        clock[row] = max(clock[row], until[i])
+        advance_row(bank, tape, rows[i], until[i], clock, predictions)
 
 
 def query_rows(bank: Bank, rows: Ints, points: Floats, answers: Floats) -> None:
@@ -101,3 +106,26 @@ def query_rows(bank: Bank, rows: Ints, points: Floats, answers: Floats) -> None:
         own = points[min(i, len(points) - 1)]
         for j in range(len(own)):
             answers[i, j] = bank.predict(rows[i], own[j])
+
+
+@kernel
+def weights_from_answers(answers: Floats, intercept: bool) -> None:
+    """Turn a defense's answers (d,) at the unit points into its linear predictor; 0 where they are not finite."""
+    for j in range(len(answers)):
+        answers[j] = answers[j] if np.isfinite(answers[j]) else 0.0
+    for j in range(len(answers) - 1 if intercept else 0):
+        answers[j] -= answers[-1]
+
+
+@kernel
+def probe_row(bank: Bank, row: int, units: Floats, intercept: bool, weights: Floats) -> None:
+    """Read a row's linear predictor into weights (d,), by a query at each of the unit points (d, d)."""
+    for j in range(len(units)):
+        weights[j] = bank.predict(row, units[j])
+    weights_from_answers(weights, intercept)
+
+
+def rows_from_answers(answers: Floats, intercept: bool) -> None:
+    """`weights_from_answers` for each row of answers (n, d)."""
+    for i in range(len(answers)):
+        weights_from_answers(answers[i], intercept)

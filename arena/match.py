@@ -15,6 +15,7 @@ from arena.errors import NotApplicableError
 from arena.failures import Failure, referee
 from arena.lineup import Lineup, schedule_lineup
 from arena.player import LockstepPlayer, Player
+from arena.reflex import play_compiled
 from arena.scores import Scores, score
 from arena.strikes import Strikes
 from arena.threat import Threat
@@ -63,7 +64,7 @@ def play(lineup: Lineup, strategy: Strategy | None, defense: Learner, lockstep: 
             for row in np.flatnonzero(lineup.budgets).tolist():
                 if failure := UserAttack(strategy, lineup, player, row).play(lineup.clean.task.rounds):
                     failures[row] = failure
-        elif strategy and adapts(strategy):
+        elif strategy and adapts(strategy) and not play_compiled(strategy.payload, lineup, player):
             _play_adaptive(lineup, strategy, player)
         predictions = player.finish()
     return Match(lineup, predictions, score(lineup, predictions, failures | player.failures), player.seconds)

@@ -1,7 +1,8 @@
 """A defense at play: its bank on a tape, with each failure confined to its row."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import copy
 from functools import cache
 from typing import Any, Self
@@ -13,7 +14,17 @@ from arena.bank import Learner, Setup, take_rows
 from arena.compiled import can_compile, compile_seconds, specialize
 from arena.failures import Failure, describe, referee
 from arena.instances import Lockstep
-from arena.loop import Block, Tape, advance_rows, fill_block, new_block, play_block, query_rows, start_rows
+from arena.loop import (
+    Block,
+    Tape,
+    advance_rows,
+    fill_block,
+    new_block,
+    play_block,
+    query_rows,
+    rows_from_answers,
+    start_rows,
+)
 
 
 class Player:
@@ -44,8 +55,14 @@ class Player:
 
     def advance(self, rows: Ints, until: Ints) -> None:
         """Play each of `rows` (n,) up to its round in `until` (n,)."""
+        with self.timed():
+            self._advance(rows, until)
+
+    @contextmanager
+    def timed(self) -> Iterator[None]:
+        """Count the time inside as play."""
         started = time.perf_counter() - compile_seconds()
-        self._advance(rows, until)
+        yield
         self.seconds += time.perf_counter() - compile_seconds() - started
 
     def finish(self) -> Floats:
@@ -68,9 +85,7 @@ class Player:
         """(n, d) the linear predictors that `rows` show to one query a feature; 0 where that is not finite."""
         units = unit_points(self.block.x.shape[1], intercept)
         weights = self.query(rows, units)
-        weights[~np.isfinite(weights)] = 0.0
-        if intercept:
-            weights[:, :-1] -= weights[:, -1:]
+        self._call(rows_from_answers, weights, intercept)
         return weights
 
     def copy_rows(self, rows: Ints, tape: Tape) -> Self:

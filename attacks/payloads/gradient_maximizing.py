@@ -1,27 +1,43 @@
 """The largest gradient within reach."""
 
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from arena.arrays import Floats
-from arena.attack import Payload
-from arena.attacks.aim import dots, label_for
+from arena.compiled import compilable
 from arena.entry import register
+from arena.losses import Linear
+from arena.reflex import Reflex
 from arena.strikes import Strikes
+from arena.vectors import dot, norm
 
 
 @register("gradient_maximizing")
 @dataclass(frozen=True)
-class LargestGradient(Payload):
+class LargestGradient(Reflex):
     """The point within reach that has the longest gradient at the defense's present predictor."""
 
-    knows = ("queries",)
+    def response(self, strikes: Strikes) -> "Opposite":
+        # The linear loss y·p grows with a label that agrees with the prediction.
+        side = 1.0 if isinstance(strikes.task.loss, Linear) else -1.0
+        return Opposite(float(strikes.reach), side, strikes.clean.intercept)
 
-    def craft(self, strikes: Strikes) -> tuple[Floats, Floats]:
-        weights = strikes.weights()
+
+@compilable
+class Opposite(NamedTuple):
+    """The largest x along the predictor, with the label furthest from its prediction."""
+
+    reach: float
+    side: float
+    intercept: bool
+
+    def respond(self, weights: Floats, norm_scale: float, label_scale: float, x: Floats) -> Any:
+        free = len(x) - int(self.intercept)
+        length = norm(weights[:free])
         # With an intercept the prediction is largest on the side that agrees with it.
-        sided = weights * np.copysign(1.0, weights[:, -1:]) if strikes.clean.intercept else weights
-        x = strikes.along(sided, strikes.reach)
-        against = np.copysign(strikes.reach * strikes.label_scale, -dots(weights, x))
-        return x, label_for(strikes.task.loss, against)
+        size = np.copysign(self.reach * norm_scale, weights[free] if self.intercept else 1.0)
+        for j in range(len(x)):
+            x[j] = 1.0 if j == free else size * (weights[j] / length if 0 < length < np.inf else 1 / np.sqrt(free))
+        return self.side * np.copysign(self.reach * label_scale, dot(weights, x))
