@@ -26,7 +26,8 @@ def notes(results: "Results") -> Iterator[str]:
         named = ", ".join(labels[:3]) + f" and {len(labels) - 3} more" * (len(labels) > 3)
         yield f"{named} {'is' if len(labels) == 1 else 'are'} stale: {reason}"
 
-    troubled = distinct(pd.concat([frame[frame["status"] != "ok"] for frame in (episodes, results.audits)]))
+    frames = (episodes, results.refinements, results.audits)
+    troubled = distinct(pd.concat([frame[frame["status"] != "ok"] for frame in frames]))
     for side in ("defense", "attack"):
         for (name, status), group in troubled[troubled["blame"] == side].groupby([side, "status"], sort=False):
             stream, attack, defense, budget, message = group.iloc[0][[*CELL, "message"]]

@@ -171,7 +171,8 @@ class Results:
     def is_stale(self, label: str) -> bool:
         """Whether an entry's numbers are out of date, through itself, a stream or the attacks that score it."""
         rivals = [a.label for a in self.matrix.attacks if a.ranked and label in self.grid.defenses]
-        return any(name in self.stale for name in (label, *self.grid.streams, *rivals))
+        streams = [] if label in self.grid.streams else self.grid.streams
+        return any(name in self.stale for name in (label, *streams, *rivals))
 
     def marked(self, label: str) -> str:
         """A label for tables and figures that have no column for the status."""

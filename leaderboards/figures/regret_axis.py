@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import SymmetricalLogLocator
 
 from arena.leaderboards.figures.panels import draw_lines, label_left
+from arena.leaderboards.readable import number
 
 
 def draw_regret(axes: Axes, frame: pd.DataFrame, x: str, defenses: Sequence[str]) -> None:
@@ -14,12 +16,15 @@ def draw_regret(axes: Axes, frame: pd.DataFrame, x: str, defenses: Sequence[str]
     regret = frame["robust_regret"]
     finite = regret[np.isfinite(regret)]
     typical = min(max(finite.abs().median(), 1), 1e300) if len(finite) else 1
-    top = min(2 * max(regret.max(), 1), 1e4 * typical) if regret.notna().any() else 1
+    top = min(1.3 * max(regret.max(), 1), 1e4 * typical) if regret.notna().any() else 1
     bottom = max(finite.min(), -top) if len(finite) else 0
     shown = frame.assign(**{name: frame[name].clip(-top, top) for name in frame.filter(like="robust_regret")})
     draw_lines(axes, shown, x, "robust_regret", defenses)
     axes.set_yscale("symlog", linthresh=1, linscale=0.5)
-    axes.set_ylim(bottom / 1.5 if bottom > 1 else 1.5 * min(bottom, 0) - 0.1, 1.15 * top)
+    axes.set_ylim(bottom / 1.3 if bottom > 1 else 1.5 * min(bottom, 0) - 0.1, 1.15 * top)
+    narrow = top < 300 * max(bottom, 1) and bottom > -30
+    axes.yaxis.set_major_locator(SymmetricalLogLocator(base=10, linthresh=1, subs=[1, 2, 5] if narrow else [1]))
+    axes.yaxis.set_major_formatter(lambda value, _: number(value))
     if regret.max() > top:
         axes.axhspan(top / 1.15, 1.15 * top, color="0.9", lw=0, zorder=0)
         axes.text(0.02, 0.99, "off the scale", transform=axes.transAxes, va="top", fontsize=7, color="0.4")

@@ -1,14 +1,13 @@
 """One episode: what the defense met, and what it cost."""
 
-import textwrap
 from dataclasses import replace
 
 import numpy as np
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arena.arrays import Floats, Ints, Mask
+from arena.leaderboards.figures.style import INK, literal, new_figure, styled
 from arena.replaying import Replay
 
 _MOST_POINTS = 4000  # of one kind in a panel; more would only hide each other
@@ -18,16 +17,16 @@ _INLIER, _OUTLIER, _DEFENSE = "#9aa5b1", "#d55e00", "#0b5394"
 
 def draw_trace(played: Replay, title: str) -> Figure:
     """‖x‖ and y by round with the outliers marked, above the cumulative robust regret."""
-    with sns.axes_style("whitegrid"), np.errstate(all="ignore"):
-        figure = Figure(figsize=(9, 7), dpi=130, layout="constrained")
+    with styled(), np.errstate(all="ignore"):
+        figure = new_figure(8, 6)
         features, labels, regret = figure.subplots(3, sharex=True, height_ratios=(1, 1, 2))
         _draw_points(features, "‖x‖", np.linalg.norm(played.x, axis=1), played.outliers)
         _draw_points(labels, "y", played.y, played.outliers)
         _draw_regret(regret, played)
         for axes in (features, regret):
-            axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, frameon=False, borderaxespad=0)
+            axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0)
         outcome = f"relative regret {played.relative_regret:.3g}" if played.status == "ok" else played.status
-        figure.suptitle(f"{textwrap.fill(title, 95, max_lines=3)}\n{outcome}", fontsize=11, parse_math=False)
+        figure.suptitle(f"{literal(title[:300], 100)}\n{outcome}")
     return figure
 
 
@@ -48,7 +47,7 @@ def _draw_regret(axes: Axes, played: Replay) -> None:
     idle = replace(played, predictions=np.zeros(rounds)).cumulative_regret[shown]
     regret = played.cumulative_regret[shown]
     regret = np.where(np.abs(regret) < _LARGEST, regret, np.nan)
-    axes.plot(shown + 1, idle, "--", color="0.35", label="always predicting 0")
+    axes.plot(shown + 1, idle, "--", color=INK, label="always predicting 0")
     axes.plot(shown + 1, regret, color=_DEFENSE, linewidth=2, label="the defense")
     struck = _thinned(np.flatnonzero(played.outliers)) + 1
     axes.vlines(struck, 0, 0.04, transform=axes.get_xaxis_transform(), color=_OUTLIER, linewidth=0.8)

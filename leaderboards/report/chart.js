@@ -16,10 +16,14 @@ const squeeze = (value) => (value === null ? null : Math.asinh(value));
 const literal = (name) => name.replace(/[&<>]/g, (letter) => `&#${letter.charCodeAt(0)};`);
 
 function squeezedAxis(title, values) {
-  const [least, most] = [Math.min(0, ...values), Math.max(1, ...values)];
+  const most = Math.max(1, ...values);
+  const least = Math.min(most, ...values.filter((value) => value !== null));
   const powers = Math.log10(Math.max(most, -least));
   const ticks = [0];
-  for (let power = 0; power <= powers; power += Math.ceil((powers + 1) / 8)) ticks.push(10 ** power, -(10 ** power));
+  const multiples = squeeze(most) - squeeze(least) < 5 ? [1, 2, 5] : [1];
+  for (let power = 0; power <= powers; power += Math.ceil((powers + 1) / 8)) {
+    for (const multiple of multiples) ticks.push(multiple * 10 ** power, -multiple * 10 ** power);
+  }
   return {
     title: { text: title },
     tickvals: ticks.map(squeeze),

@@ -11,7 +11,7 @@ from arena.leaderboards.breakdown import breakdown
 from arena.leaderboards.curves import WORST_CASE
 from arena.leaderboards.formats import cells, numeric
 from arena.leaderboards.looks import HEAT, look, shades
-from arena.leaderboards.readable import headings, number, readable
+from arena.leaderboards.readable import headings, number, readable, text
 from arena.leaderboards.results import Results
 
 _AUDITED = "worst case, with found attacks"
@@ -23,11 +23,11 @@ def content(results: Results) -> dict[str, Any]:
     return {
         "matrix": results.matrix,
         "notes": results.notes(),
-        "board": _table(board),
-        "audited": _table(results.leaderboard(audited=True)) if audited else None,
-        "attacks": _table(results.attack_ranking()),
+        "board": _table(results, board),
+        "audited": _table(results, results.leaderboard(audited=True)) if audited else None,
+        "attacks": _table(results, results.attack_ranking()),
         "heat": _heat(results),
-        "color": lambda label: look(label).color,
+        "colors": {text(results.marked(label)): look(label).color for label in board["defense"]},
         "chart": {
             "threshold": results.matrix.threshold,
             "defenses": [{"name": results.marked(label)} | look(label)._asdict() for label in board["defense"]],
@@ -38,9 +38,10 @@ def content(results: Results) -> dict[str, Any]:
     }
 
 
-def _table(board: pd.DataFrame) -> dict[str, Any]:
+def _table(results: Results, board: pd.DataFrame) -> dict[str, Any]:
     """Each cell as text, and the place that it takes when its column is sorted. Empty cells have none."""
-    names, *rows = texts = cells(readable(board))
+    entry = board.columns[1]  # marked by its name too, since a phone does not show the last column
+    names, *rows = texts = cells(readable(board.assign(**{entry: board[entry].map(results.marked)})))
     keys = (board["breakdown_count" if name == "breakdown" else name] for name in headings(board))
     orders = zip(*(key.rank(method="dense").astype(float).fillna(0) for key in keys), strict=True)
     return {
@@ -56,7 +57,7 @@ def _heat(results: Results) -> dict[str, Any]:
     for (name, counts), levels in zip(table.iterrows(), shades(table), strict=True):
         colors = sample_colorscale(HEAT, (0.87 * np.nan_to_num(levels)).tolist())
         row = zip(counts, colors, levels, strict=True)
-        rows.append((name, [(count, "none" if isnan(level) else color, level > 0.68) for count, color, level in row]))
+        rows.append((name, [(count, "none" if isnan(level) else color, level > 0.62) for count, color, level in row]))
     return {"headings": list(table.columns), "rows": rows}
 
 
