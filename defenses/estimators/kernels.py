@@ -6,7 +6,7 @@ Points are the columns of a (d, T) array, so that sums run along the contiguous 
 import numpy as np
 
 from arena.arrays import Floats
-from arena.compiled import kernel, loop_form_of
+from arena.compiled import loop_form_of, subroutine
 from arena.vectors import add_scaled, clear, dot, norm, set_scaled
 
 
@@ -15,7 +15,7 @@ def partition(values: Floats, rank: int) -> None:
     values.partition(rank)
 
 
-@loop_form_of(partition)
+@loop_form_of(partition, inline=False)
 def _partition(values: Floats, rank: int) -> None:
     low, high = 0, len(values) - 1
     while low < high:  # Hoare's selection
@@ -39,7 +39,7 @@ def multiply(out: Floats, a: Floats, b: Floats) -> None:
     np.multiply(a, b, out=out)
 
 
-@loop_form_of(multiply)
+@loop_form_of(multiply, inline=False)
 def _multiply(out: Floats, a: Floats, b: Floats) -> None:
     for i in range(len(out)):
         out[i] = a[i] * b[i]
@@ -50,7 +50,7 @@ def largest(values: Floats) -> float:
     return float(np.abs(values).max())
 
 
-@loop_form_of(largest)
+@loop_form_of(largest, inline=False)
 def _largest(values: Floats) -> float:
     result = 0.0
     for i in range(len(values)):
@@ -63,7 +63,7 @@ def set_moments(out: Floats, columns: Floats, weights: Floats) -> None:
     out[:] = (columns[:, : len(weights)] * weights) @ columns[:, : len(weights)].T
 
 
-@loop_form_of(set_moments)
+@loop_form_of(set_moments, inline=False)
 def _set_moments(out: Floats, columns: Floats, weights: Floats) -> None:
     for j in range(len(out)):
         for k in range(j + 1):
@@ -73,7 +73,7 @@ def _set_moments(out: Floats, columns: Floats, weights: Floats) -> None:
             out[j, k] = out[k, j] = moment
 
 
-@kernel
+@subroutine
 def set_projections(out: Floats, columns: Floats, direction: Floats) -> None:
     """out (n,) = direction·x for the first n points."""
     set_scaled(out, direction[0], columns[0, : len(out)])
@@ -81,7 +81,7 @@ def set_projections(out: Floats, columns: Floats, direction: Floats) -> None:
         add_scaled(out, direction[j], columns[j, : len(out)])
 
 
-@kernel
+@subroutine
 def solve(matrix: Floats, b: Floats) -> None:
     """b = matrix⁻¹·b by Cholesky's method, in place. A column that repeats earlier ones gets 0."""
     dim = len(b)
@@ -97,7 +97,7 @@ def solve(matrix: Floats, b: Floats) -> None:
         add_scaled(b[:j], -b[j], matrix[j, :j])
 
 
-@kernel
+@subroutine
 def set_top_direction(out: Floats, matrix: Floats, spare: Floats) -> None:
     """out (d,) = a top eigenvector of a covariance (d, d), which it overwrites, or 0 if that is 0.
 

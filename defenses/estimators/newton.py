@@ -25,7 +25,7 @@ def set_slopes(out: Floats, loss: Formula, p: Floats, y: Floats) -> None:
     out[:] = loss.derivative(p, y)
 
 
-@loop_form_of(set_slopes)
+@loop_form_of(set_slopes, inline=False)
 def _set_slopes(out: Floats, loss: Formula, p: Floats, y: Floats) -> None:
     for i in range(len(out)):
         out[i] = loss.derivative(p[i], y[i])

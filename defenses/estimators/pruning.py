@@ -9,7 +9,7 @@ import numpy as np
 from arena import limits
 from arena.arrays import Floats
 from arena.bank import Setup
-from arena.compiled import compilable, kernel
+from arena.compiled import compilable, subroutine
 from arena.defenses.estimators.estimator import Regression
 from arena.defenses.estimators.kernels import (
     largest,
@@ -86,7 +86,7 @@ class Severing(NamedTuple):
             n = _drop_top(columns, y, scores[:n], ranked[n - count], count)
 
 
-@kernel
+@subroutine
 def _score(sever: Severing, row: int, columns: Floats, y: Floats, w: Floats) -> None:
     """Put in the solver's first line each centred gradient's squared projection on their top direction."""
     solver, n = sever.solver, len(y)
@@ -108,7 +108,7 @@ def _score(sever: Severing, row: int, columns: Floats, y: Floats, w: Floats) -> 
     multiply(scores, scores, scores)
 
 
-@kernel
+@subroutine
 def _drop_far(columns: Floats, y: Floats, n: int) -> int:
     for j in range(len(columns) + 1):
         values = columns[j, :n] if j < len(columns) else y[:n]
@@ -119,7 +119,7 @@ def _drop_far(columns: Floats, y: Floats, n: int) -> int:
     return n
 
 
-@kernel
+@subroutine
 def _drop_top(columns: Floats, y: Floats, scores: Floats, least: float, count: int) -> int:
     """Move behind the rest the `count` points that score highest, `least` or more. Returns how many are left."""
     n, ties = len(scores), count
@@ -133,7 +133,7 @@ def _drop_top(columns: Floats, y: Floats, scores: Floats, least: float, count: i
     return n
 
 
-@kernel
+@subroutine
 def _swap(columns: Floats, y: Floats, first: int, second: int) -> None:
     y[first], y[second] = y[second], y[first]
     for j in range(len(columns)):
