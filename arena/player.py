@@ -42,7 +42,7 @@ class Player:
         self.load(tape)
         self.compiled = can_compile(self.bank)
         self._kernels: dict[Callable[..., None], Callable[..., None]] = {}
-        self._start(np.arange(setup.rows))
+        self.start(np.arange(setup.rows))
 
     def _build(self, defense: Learner, setup: Setup) -> Any:
         return defense.build_bank(setup)
@@ -112,7 +112,8 @@ class Player:
             for row, stop in zip(rows.tolist(), until.tolist(), strict=True):
                 self._guarded(row, self._interpret, row, stop)
 
-    def _start(self, rows: Ints) -> None:
+    def start(self, rows: Ints) -> None:
+        """Begin the rows' learners afresh."""
         if self.compiled:
             self._call(start_rows, self.bank, rows)
         else:
@@ -150,8 +151,8 @@ class LockstepPlayer(Player):
     def _build(self, defense: Learner, setup: Setup) -> Lockstep:
         return Lockstep(defense, setup)
 
-    def _start(self, rows: Ints) -> None:
-        super()._start(rows[:1])
+    def start(self, rows: Ints) -> None:
+        super().start(rows[:1])
 
     def _advance(self, rows: Ints, until: Ints) -> None:
         self._guarded(0, self._interpret, 0, int(until[0]))

@@ -12,7 +12,7 @@ from arena.leaderboards.matrix import EPISODE_COLUMNS, Matrix
 from arena.leaderboards.results import Results
 
 FOLDER = Path(__file__).resolve().parent / "published"
-_PARTS = ("episodes", "refinements", "audits")
+PARTS = ("episodes", "refinements", "audits")
 _EPISODE = ["part", "stream", "attack", "budget", "seed"]
 _MANTISSA_BITS = 17  # five significant digits, far finer than any interval
 
@@ -30,13 +30,13 @@ def read(board: str | Path) -> Results:
     frame["robust_regret"] = frame["relative_regret"] * frame["gain"]
     frame["mean_loss"] = frame["robust_regret"] / (frame["rounds"] - frame["outliers"]) + frame["best_loss"]
     frame["damage"] = frame["relative_regret"].clip(0, 1)
-    parts = (frame.loc[frame["part"] == part, EPISODE_COLUMNS].reset_index(drop=True) for part in _PARTS)
+    parts = (frame.loc[frame["part"] == part, EPISODE_COLUMNS].reset_index(drop=True) for part in PARTS)
     return Results(matrix, *parts)
 
 
 def write(results: Results, folder: Path) -> None:
     """Keep one number an episode, its relative regret; what all defenses share compresses to almost nothing."""
-    frame = pd.concat([getattr(results, part).assign(part=part) for part in _PARTS], ignore_index=True)
+    frame = pd.concat([getattr(results, part).assign(part=part) for part in PARTS], ignore_index=True)
     # Only an episode of moderate regret gives the shared numbers back without cancellation.
     sound = frame["robust_regret"].where(frame["relative_regret"].abs().between(1e-12, 1e6))
     frame["gain"] = sound / frame["relative_regret"]
