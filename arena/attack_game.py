@@ -107,13 +107,13 @@ class UserAttack:
 
     def __init__(self, strategy: Strategy, lineup: Lineup, player: Player, row: int) -> None:
         self._turns = _place_strikes(strategy, lineup, AttackGame(lineup, player, row, strategy.knows), row)
-        self._round, self._rounds = -1, lineup.clean.task.rounds
+        self._round, self._rounds, self._name = -1, lineup.clean.task.rounds, int(lineup.names[row])
 
     def play(self, until: int) -> Failure | None:
         """Settle every round before `until`."""
         if self._round >= until:
             return None
-        with referee.turn_of("attack"), np.errstate(all="ignore"):
+        with referee.turn_of("attack", self._name), np.errstate(all="ignore"):
             try:
                 while self._round < until:
                     self._round = next(self._turns, self._rounds)
