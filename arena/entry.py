@@ -3,6 +3,7 @@
 import inspect
 import json
 import numbers
+import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, ClassVar, Self, TypeVar
@@ -122,7 +123,10 @@ def write_value(value: Any, nested: Callable[[Entry], str] = label) -> str:
         return f"({', '.join(write_value(item, nested) for item in value)})"
     if isinstance(value, numbers.Real) and not isinstance(value, int):
         return repr(int(value) if isinstance(value, numbers.Integral) else float(value))
-    return " ".join(repr(value).split())
+    # Labels, keys and seeds are made from this text, so it must be the same in every process.
+    if isinstance(value, set | frozenset):
+        return f"{{{', '.join(sorted(write_value(item, nested) for item in value))}}}"
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", " ".join(repr(value).split()))
 
 
 def _write(name: str, values: dict[str, Any], nested: Callable[[Entry], str]) -> str:

@@ -42,8 +42,15 @@ class Referee:
             self.board[1] = episode
         try:
             yield
+        except BaseException as error:
+            vars(error).setdefault("arena_side", side)
+            raise
         finally:
             self.board[0] = before
+
+    def side_of(self, error: BaseException) -> str:
+        """In whose turn an error that nobody caught was raised."""
+        return str(vars(error).get("arena_side", "game"))
 
     def next_batch(self) -> int:
         """A name for many episodes at once, unlike the last."""

@@ -69,9 +69,7 @@ def build_all(kind: str, spec: Spec) -> list[Any]:
 def build(kind: str, spec: Spec) -> Any:
     """The one entry that `spec` names."""
     entries = build_all(kind, spec)
-    require(
-        len(entries) == 1, f"{spec} is a grid of {len(entries)}, and one {kind} is needed. Pick one value."
-    )
+    require(len(entries) == 1, f"{spec} is a grid of {len(entries)}, and one {kind} is needed. Pick one value.")
     return entries[0]
 
 
@@ -80,9 +78,7 @@ def _from_call(kind: str, call: Call) -> Entry:
     _check_kind(kind, cls, name)
     entry = _construct(cls, name, call.arguments)
     # A path with brackets or commas needs its quotes back to be read again.
-    object.__setattr__(
-        entry, "_spec_name", json.dumps(name) if re.search(r"""[()\[\],="']""", name) else name
-    )
+    object.__setattr__(entry, "_spec_name", json.dumps(name) if re.search(r"""[()\[\],="']""", name) else name)
     return entry
 
 
@@ -115,9 +111,7 @@ def _construct(cls: type[Entry], name: str, arguments: dict[str | int, Any]) -> 
     values: dict[str, Any] = {}
     for given, value in arguments.items():
         if isinstance(given, int):
-            require(
-                given < len(names), f"{name} takes {len(names)} parameters: {', '.join(names) or 'none'}."
-            )
+            require(given < len(names), f"{name} takes {len(names)} parameters: {', '.join(names) or 'none'}.")
             key = names[given]
         else:
             key = given if given in names else spelled.get(normalize(given), given)
@@ -153,9 +147,7 @@ def _argument(cls: type[Entry], name: str, key: str, value: Any) -> Any:
         return normalize(value)
     if int in options and float not in options and isinstance(value, float) and value.is_integer():
         return int(value)
-    plain = [
-        typing.get_origin(o) or o for o in options if o not in nested and typing.get_origin(o) is not Literal
-    ]
+    plain = [typing.get_origin(o) or o for o in options if o not in nested and typing.get_origin(o) is not Literal]
     checkable = options and all(o in (int, float, bool, str, tuple, types.NoneType) for o in plain)
     if not checkable or type(value) in plain or (type(value) is int and float in plain):
         return value
@@ -169,7 +161,7 @@ def _argument(cls: type[Entry], name: str, key: str, value: Any) -> Any:
 def _annotated(cls: type[Entry]) -> dict[str, tuple[Any, ...]]:
     try:
         hints = typing.get_type_hints(cls.__init__)
-    except NameError:  # names imported only for type checkers
+    except Exception:  # names imported only for type checkers, or annotations that are no types
         return {}
     unions = (types.UnionType, typing.Union)
     return {key: typing.get_args(h) if typing.get_origin(h) in unions else (h,) for key, h in hints.items()}

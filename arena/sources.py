@@ -19,6 +19,7 @@ class Sources:
 
     files: dict[str, Path] = field(default_factory=dict)  # by module name
     packages: set[str] = field(default_factory=set)
+    imported: set[str] = field(default_factory=set)  # every name that the files import, found or not
 
 
 def digest(*pieces: object) -> str:
@@ -44,7 +45,7 @@ def own_digest(module: str) -> str:
 @cache
 def package_digest() -> str:
     """Of all the code that can play an episode."""
-    homes = (_locate(f"arena.{name}") for name in ("attacks", "defenses", "streams"))
+    homes = (locate(f"arena.{name}") for name in ("attacks", "defenses", "streams"))
     folders = (home.parent for home in homes if home)
     return digest(own_digest("arena.episodes"), files_digest(file for each in folders for file in each.rglob("*.py")))
 
@@ -56,7 +57,7 @@ def follow(module: str, path: Path | None = None, own: bool = False) -> Sources:
     and into the module's own package.
     """
     sources, home = Sources(), module.partition(".")[0]
-    waiting = [(module, path or _locate(module))]
+    waiting = [(module, path or locate(module))]
     while waiting:
         name, file = waiting.pop()
         if file is None or name in sources.files:
@@ -64,10 +65,11 @@ def follow(module: str, path: Path | None = None, own: bool = False) -> Sources:
         sources.files[name] = file
         package = name if file.stem == "__init__" else name.rpartition(".")[0]
         for imported in _imports(file.read_bytes(), package) if file.suffix == ".py" else ():
+            sources.imported.add(imported)
             top = imported.partition(".")[0]
             if top in sys.stdlib_module_names or (top == "arena") != own or imported == "arena":
                 continue
-            found = _locate(imported)
+            found = locate(imported)
             if top != home and is_installed(found):
                 sources.packages.add(top)
             elif not own or (found and found.stem != "__init__"):
@@ -82,7 +84,8 @@ def is_installed(path: Path | None) -> bool:
     return not _SITE_FOLDERS.isdisjoint(path.parts) or path.is_relative_to(sysconfig.get_path("stdlib"))
 
 
-def _locate(module: str) -> Path | None:
+def locate(module: str) -> Path | None:
+    """The file that importing `module` gives, without importing it."""
     folders: list[str] | None = None
     origin = None
     parts = module.split(".")

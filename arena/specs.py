@@ -10,9 +10,7 @@ from typing import Any
 from arena import limits
 from arena.errors import ArenaError, require
 
-_TOKEN = re.compile(
-    r"""\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[()\[\],=]|[^()\[\],="'\s][^()\[\],="']*|\S)"""
-)
+_TOKEN = re.compile(r"""\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[()\[\],=]|[^()\[\],="'\s][^()\[\],="']*|\S)""")
 _CONSTANTS = {"true": True, "false": False, "none": None}
 
 

@@ -12,6 +12,9 @@ from arena import sources
 from arena.errors import ArenaError, require, unknown
 from arena.failures import describe
 
+FILE_PREFIX = "arena_file_"  # of the module that a file is loaded as
+
+homes: dict[str, str] = {}  # the module that each target was taken from, which may only have imported it
 _digests: dict[str, str] = {}
 
 
@@ -31,6 +34,7 @@ def load(target: str) -> Any:
         sys.dont_write_bytecode = before
     if not hasattr(module, name):
         raise unknown(f"name in {place}", name, (key for key in vars(module) if not key.startswith("_")))
+    homes[target] = module.__name__
     return getattr(module, name)
 
 
@@ -56,19 +60,29 @@ def _from_module(name: str) -> ModuleType:
 def _from_file(path: Path) -> ModuleType:
     require(path.expanduser().is_file(), f"There is no file {path}. Check the path from {Path.cwd()}.")
     path = path.expanduser().resolve()
-    name = f"arena_file_{sources.digest(path)[:12]}"
+    name = f"{FILE_PREFIX}{sources.digest(path)[:12]}"
     _search(path.parent)
-    files = sources.follow(name, path).files
-    for helper, found in files.items():
-        sibling = path.with_name(f"{helper}.py")
-        require(
-            not sibling.is_file() or sibling.read_bytes() == found.read_bytes(),
-            f"{path.name} imports {helper}, but that name already means {found}. Rename {sibling}.",
-        )
-    current = sources.files_digest(files.values())
+    followed = sources.follow(name, path)
+    for imported in sorted(followed.imported):
+        _require_own_helper(path, imported)
+    current = sources.files_digest(followed.files.values())
     if _digests.get(name) != current:
-        for edited in files if name in _digests else ():
+        for edited in followed.files if name in _digests else ():
             sys.modules.pop(edited, None)
+        _digests[name] = ""  # until it has run to its end
         _run_file(name, path)
         _digests[name] = current
     return sys.modules[name]
+
+
+def _require_own_helper(path: Path, imported: str) -> None:
+    """A process has one module of each name, so a helper must not lose its name to a library or to another's."""
+    stem = path.parent.joinpath(*imported.split("."))
+    helper = next((file for file in (stem / "__init__.py", stem.with_suffix(".py")) if file.is_file()), path)
+    if helper != path and imported.partition(".")[0] != "arena":
+        found = sources.locate(imported)
+        require(
+            found and found.samefile(helper),
+            f"{path.name} imports {imported}, but that name already means {found or 'another module'}. "
+            f"Rename {helper}, or play two such entries with a command each, into one folder.",
+        )
