@@ -31,35 +31,34 @@ class FilterL2(MeanEstimator):
         require_positive(sigma=self.sigma, factor=self.factor)
 
     def estimate(self, points: Floats) -> Floats:
-        weights = self.filter(points, np.ones(len(points)))
+        weights = np.ones(len(points))
+        while (lowered := self.lower(points, weights)) is not None:
+            points, weights = points[lowered > 0], lowered[lowered > 0]
         return weights / weights.sum() @ points
 
-    def filter(self, points: Floats, weights: Floats) -> Floats:
-        """The weights (n,) that are left of `weights` (n,) once the test passes, or no step can leave any."""
-        weights = weights.copy()
-        while True:
-            alive = np.flatnonzero(weights)
-            shares = weights[alive] / weights.sum()
-            offsets = points[alive] - shares @ points[alive]
-            scale = np.abs(offsets).max() or 1.0  # so that squares cannot overflow
-            offsets /= scale
-            variances, directions = np.linalg.eigh((offsets.T * shares) @ offsets)
-            if scale * math.sqrt(max(variances[-1], 0.0)) <= self.sigma * math.sqrt(self.factor):
-                return weights
-            scores = (offsets @ directions[:, -1]) ** 2
-            if scores.min() >= scores.max() * (1 - 1e-12):
-                return weights
-            weights[alive] *= 1 - scores / scores.max()
-            weights /= weights.max()
+    def lower(self, points: Floats, weights: Floats) -> Floats | None:
+        """One step on positive weights (n,). None if the test passes, or if no weight would be left."""
+        shares = weights / weights.sum()
+        offsets = points - shares @ points
+        scale = np.abs(offsets).max() or 1.0  # so that squares cannot overflow
+        offsets /= scale
+        variances, directions = np.linalg.eigh((offsets.T * shares) @ offsets)
+        scores = (offsets @ directions[:, -1]) ** 2
+        calm = scale * math.sqrt(max(variances[-1], 0.0)) <= self.sigma * math.sqrt(self.factor)
+        if calm or scores.min() >= scores.max() * (1 - 1e-12):
+            return None
+        lowered: Floats = weights * (1 - scores / scores.max())
+        lowered /= lowered.max()
+        return lowered
 
 
 @register("robust_so")
 @dataclass(frozen=True)
 class RobustSO(Regression):
-    """Fits the weighted points, runs `filter_l2` on their gradients, and repeats until the weights stay.
+    """Fits the weighted points, takes a step of `filter_l2` on their gradients, and repeats until those pass its test.
 
     σ² bounds the variance of the inliers' gradients in every direction. The loss is the squared one, or the
-    logistic one for classes, with `ridge` as in `sever`. O(nd² + d³) a step of the filter or the fit.
+    logistic one for classes, with `ridge` as in `sever`. One fit, O(nd² + d³), for each of at most n steps.
 
     Reference: Tiedemann (2020), Robust Online Learning, Algorithm 3, after Steinhardt (2018).
     """
@@ -80,7 +79,8 @@ class RobustSO(Regression):
             x, y, weights = x[alive], y[alive], weights[alive]
             solver.minimize_loss(0, np.ascontiguousarray(x.T), y, weights, fit)
             gradients = np.clip(solver.loss.derivative(x @ fit, y), -1e150, 1e150)[:, None] * x
-            before, weights = weights, FilterL2(self.sigma, self.factor).filter(gradients, weights)
-            if np.array_equal(before, weights):
+            lowered = FilterL2(self.sigma, self.factor).lower(gradients, weights)
+            if lowered is None:
                 break
+            weights = lowered
         return fit
