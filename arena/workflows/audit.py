@@ -24,6 +24,8 @@ from arena.workflows.audit_jobs import Job, QueryJob, SearchJob, outcomes
 from arena.workflows.audit_report import Audit
 from arena.workflows.run import configure
 
+_CRUSHED = 0.9  # a damage past which another attack could add little
+
 
 def audit(
     defense: Spec | Iterable[Spec],
@@ -65,16 +67,16 @@ class _Auditor:
         # A user's attack counts through the suite, and is kept out of the search so that it cannot stop it.
         self.starts = tuple(name for name, attack in tournament.cast.attacks.items() if is_built_in(attack))
         self.found: dict[Cell, float] = {}  # with the mean damage on the suite's seeds
-        self.searched: set[tuple[str, str, int]] = set()
+        self.searched: dict[tuple[str, str], set[int]] = {}  # the counts, by stream and defense
         self.unfinished: dict[str, str] = {}
 
     def run(self) -> Audit:
         pairs = [(stream, defense) for stream in self.streams for defense in self.defenses]
         queries = dict(self._finished([QueryJob(stream.label, defense) for stream, defense in pairs], "Querying"))
-        jobs = [self._job(stream.label, defense, filter(None, stream.budgets)) for stream, defense in pairs]
-        while jobs:
-            self._search(jobs)
-            jobs = list(self._refinements()) if self.tournament.options.refine else []
+        self._search([self._job(stream.label, defense, filter(None, stream.budgets)) for stream, defense in pairs])
+        unrefined = self.tournament.options.refine
+        while unrefined:
+            unrefined = self._refine()
 
         for defense in self.defenses:
             if not any(cell.defense == defense for cell in self.found):
@@ -100,26 +102,39 @@ class _Auditor:
                 yield job, outcome
 
     def _search(self, jobs: list[SearchJob]) -> None:
-        self.searched |= {(job.stream, job.defense, count) for job in jobs for count in job.counts}
+        for job in jobs:
+            self.searched.setdefault((job.stream, job.defense), set()).update(job.counts)
         finished = self._finished(jobs, "Searching")
-        cells = sorted(Cell(job.stream, spec, job.defense, k) for job, found in finished for k, spec in found)
+        self._play(sorted(Cell(job.stream, spec, job.defense, k) for job, found in finished for k, spec in found))
+
+    def _play(self, cells: list[Cell]) -> None:
         self.tournament.play(cells, "Playing the attacks found")
         means = self.tournament.episodes(cells).groupby(CELL)["damage"].mean()
         self.found |= {cell: means[cell] for cell in cells}
 
-    def _refinements(self) -> Iterator[SearchJob]:
-        """A search halfway between the breakdown count so far and the count searched before it, on each stream."""
-        for stream, defense in sorted({each[:2] for each in self.searched}):
+    def _refine(self) -> bool:
+        """Take one step in pinning each stream's breakdown count down. False once none is left."""
+        cells, jobs = list[Cell](), list[SearchJob]()
+        for (stream, defense), counts in self.searched.items():
             own = {cell: mean for cell, mean in self.found.items() if (cell.stream, cell.defense) == (stream, defense)}
+            breaking = [cell for cell, mean in own.items() if mean > self.threshold]
             fixed = breakdown(self.fixed.points(defense, self.threshold, stream=stream), self.threshold).count
-            broken = min([fixed, *(cell.budget for cell, mean in own.items() if mean > self.threshold)])
+            broken = min([fixed, *(cell.budget for cell in breaking)])
             if not isfinite(broken):
                 continue
-            counts = [each[2] for each in self.searched if each[:2] == (stream, defense)]
             safe = max((count for count in counts if count < broken), default=0)
             above = min((count for count in counts if count >= broken), default=0)
-            if count := next_count(safe, int(broken)):
-                yield self._job(stream, defense, [count], (cell.attack for cell in own if cell.budget in (safe, above)))
+            # The attack that breaks first is also tried just below, and above wherever it might do more.
+            weak = {k for k in counts if k > broken} - {cell.budget for cell, mean in own.items() if mean > _CRUSHED}
+            retried = (cell._replace(budget=k) for cell in breaking if cell.budget == broken for k in {safe, *weak})
+            if untried := sorted(cell for cell in retried if cell.budget and cell not in own):
+                cells += untried
+            elif count := next_count(safe, int(broken)):
+                starts = sorted({cell.attack for cell in own if cell.budget in (safe, above)})
+                jobs.append(self._job(stream, defense, [count], starts))
+        self._play(cells)
+        self._search(jobs)
+        return bool(cells or jobs)
 
     def _flags(self, played: Results, defense: str) -> Iterator[str]:
         for stream in self.streams:
