@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
+from pathlib import Path
 from typing import Any, Self
 
 from arena import limits, registry
@@ -41,7 +42,7 @@ class Cast:
         attacks = _labelled("attack", _built("attack", suite.attacks))
         defenses = _labelled("defense", _built("defense", suite.defenses))
         matrix = Matrix(
-            suite.title,
+            _title(suite, streams),
             tuple(_stream_info(name, stream, suite) for name, stream in streams.items()),
             tuple(_entry_info(name, attack) for name, attack in attacks.items()),
             tuple(_entry_info(name, defense) for name, defense in defenses.items()),
@@ -65,6 +66,12 @@ class Cast:
     def attack(self, name: str) -> Any:
         """One of the suite's attacks, or any other by its spec; None for the empty name."""
         return self.attacks.get(name) or (registry.build("attack", name) if name else None)
+
+
+def _title(suite: Suite, streams: dict[str, Stream]) -> str:
+    """A game on one data file goes by the file's name."""
+    files = [stream.data_files for stream in streams.values()]
+    return Path(files[0][0]).name if suite.name == "custom" and list(map(len, files)) == [1] else suite.title
 
 
 def _built(kind: str, specs: Iterable[registry.Spec]) -> list[Any]:

@@ -25,7 +25,7 @@ def load_results(folder: str | Path = "arena-results", run: int | None = None) -
     if not (folder / FILE_NAME).exists() and published.exists(folder):
         return published.read(folder)
     with Store(folder, create=False) as store:
-        records = [Record.from_dict(data) for data in store.runs()]
+        records = _records(store)
         require(records, f"There are no results in {folder}. Play some with `arena run`.")
         require(run is None or 1 <= run <= len(records), f"{folder} holds runs 1 to {len(records)}, not {run}.")
         *earlier, record = records[:run]
@@ -38,12 +38,19 @@ def all_episodes(folder: str | Path) -> pd.DataFrame:
     """Every stored episode of every game, with its versions. `stale` marks those of code or data since changed."""
     with Store(Path(folder), create=False) as store:
         pairings = store.pairings()
-        fresh = {key for data in store.runs() for key in _fresh_pairings(Record.from_dict(data), store)}
+        fresh = {key for record in _records(store) for key in _fresh_pairings(record, store)}
         stored = [list(store.episodes(key).values()) for key in pairings]
     require(pairings, f"There are no episodes in {folder} yet. Play some with `arena run`.")
     names = pd.DataFrame(list(pairings.values())).assign(stale=[key not in fresh for key in pairings])
     repeats = np.repeat(np.arange(len(names)), list(map(len, stored)))
     return episode_frame(names.take(repeats), [row for rows in stored for row in rows])
+
+
+def _records(store: Store) -> list[Record]:
+    try:
+        return [Record.from_dict(data) for data in store.runs()]
+    except (KeyError, TypeError):
+        raise store.damaged("the record of a run is incomplete") from None
 
 
 def _joined(record: Record, other: Record, store: Store) -> Record:

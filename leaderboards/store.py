@@ -1,9 +1,10 @@
 """The results store: one SQLite file, to which episodes are added as they finish."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -41,6 +42,12 @@ ROW_COLUMNS = [
     "seconds",
     "limits",
 ]
+# Another run may have played the episode meanwhile. Only a death gives way to a later result.
+_INSERT = f"""
+INSERT INTO episodes VALUES (?{", ?" * len(ROW_COLUMNS)})
+ON CONFLICT (pairing, budget, seed)
+DO UPDATE SET {", ".join(f"{column} = excluded.{column}" for column in ROW_COLUMNS[2:])} WHERE limits != ''
+"""
 
 Row = tuple[Any, ...]  # ROW_COLUMNS
 
@@ -49,17 +56,18 @@ class Store:
     """A pairing is one stream, attack and defense under one game, keyed by all that its results depend on."""
 
     def __init__(self, folder: Path | None, create: bool = True) -> None:
-        """Without a folder the store lives in memory."""
+        """Without a folder the store lives in memory. A new folder is made by the first write."""
         self.path = folder / FILE_NAME if folder else None
         self._rows: dict[str, dict[tuple[int, int], Row]] = {}
         self._unsaved: list[tuple[str, dict[str, Any], list[Row]]] = []
-        if folder and self.path:
-            require(create or self.path.is_file(), f"There are no results in {folder}. Play some with `arena run`.")
-            require(folder.is_dir() or not folder.exists(), f"{folder} is a file. Give a folder for the results.")
-            folder.mkdir(parents=True, exist_ok=True)
-        with self._explained():
-            self._db = sqlite3.connect(self.path or ":memory:", timeout=60, isolation_level="IMMEDIATE")
-            self._check_format()
+        self._db: sqlite3.Connection | None = None
+        if not self.path or self.path.exists():
+            self._open()
+            return
+        require(create, f"There are no results in {folder}. Play some with `arena run`.")
+        nearest = next(above for above in self.path.parents if above.exists())
+        require(nearest.is_dir(), f"{nearest} is a file. Give a folder for the results.")
+        require(os.access(nearest, os.W_OK), f"Cannot write to {nearest}. Give another folder for the results.")
 
     def __enter__(self) -> Self:
         return self
@@ -68,7 +76,8 @@ class Store:
         try:
             self.flush()
         finally:
-            self._db.close()
+            if self._db:
+                self._db.close()
 
     def episodes(self, pairing: str) -> dict[tuple[int, int], Row]:
         """The pairing's rows, by budget and seed."""
@@ -80,18 +89,17 @@ class Store:
     def add(self, pairing: str, about: dict[str, Any], rows: list[Row]) -> None:
         """Keep rows. `about` says what the pairing is, and which versions played it."""
         self.episodes(pairing).update((row[:2], row) for row in rows)
-        self._unsaved.append((pairing, about, rows))
+        self._unsaved += [(pairing, about, rows)] if self.path else []
 
     def flush(self) -> None:
         """Write what was added, in one transaction."""
         if not self._unsaved:
             return
-        with self._explained(), self._db:
+        with self._transaction() as db:
             for key, about, rows in self._unsaved:
-                self._db.execute("INSERT OR IGNORE INTO pairings (key, about) VALUES (?, ?)", (key, json.dumps(about)))
-                (number,) = self._db.execute("SELECT id FROM pairings WHERE key = ?", (key,)).fetchone()
-                slots = ", ".join("?" * len(ROW_COLUMNS))
-                self._db.executemany(f"INSERT OR REPLACE INTO episodes VALUES ({number}, {slots})", rows)
+                db.execute("INSERT OR IGNORE INTO pairings (key, about) VALUES (?, ?)", (key, json.dumps(about)))
+                number = db.execute("SELECT id FROM pairings WHERE key = ?", (key,)).fetchone()
+                db.executemany(_INSERT, (number + row for row in rows))
         self._unsaved = []
 
     def pairings(self) -> dict[str, dict[str, Any]]:
@@ -107,8 +115,8 @@ class Store:
         text = json.dumps(record)
         if self._select("SELECT record FROM runs ORDER BY id DESC LIMIT 1") == [(text,)]:
             return False
-        with self._explained(), self._db:
-            self._db.execute("INSERT INTO runs (record) VALUES (?)", (text,))
+        with self._transaction() as db:
+            db.execute("INSERT INTO runs (record) VALUES (?)", (text,))
         return True
 
     def finding(self, key: str) -> Any:
@@ -118,14 +126,31 @@ class Store:
 
     def keep_finding(self, key: str, value: Any) -> None:
         """Keep anything that JSON can hold, such as a search's result."""
-        with self._explained(), self._db:
-            self._db.execute("INSERT OR REPLACE INTO findings VALUES (?, ?)", (key, json.dumps(value)))
+        with self._transaction() as db:
+            db.execute("INSERT OR REPLACE INTO findings VALUES (?, ?)", (key, json.dumps(value)))
 
-    def _check_format(self) -> None:
+    def damaged(self, sign: object) -> ArenaError:
+        """The error for a store whose content makes no sense."""
+        return ArenaError(
+            f"{self.path} is damaged ({sign}), and was left as it is. Restore it, or choose another folder."
+        )
+
+    def _open(self) -> sqlite3.Connection:
+        if self.path:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self._explained(), ExitStack() as unless_sound:
+            db = sqlite3.connect(self.path or ":memory:", timeout=60, isolation_level="IMMEDIATE")
+            unless_sound.callback(db.close)
+            self._check_format(db)
+            unless_sound.pop_all()
+        self._db = db
+        return db
+
+    def _check_format(self, db: sqlite3.Connection) -> None:
         header = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-        application, version, tables = self._db.execute(header).fetchone()
-        if not tables:
-            self._db.executescript(_SCHEMA)
+        application, version, tables = db.execute(header).fetchone()
+        if not (tables or application):
+            db.executescript(_SCHEMA)
             return
         require(application == _APPLICATION, f"{self.path} is another program's database. Choose another folder.")
         require(
@@ -133,27 +158,33 @@ class Store:
             f"{self.path} has format {version}, from a newer Outlier Arena; this one reads {FORMAT}. "
             "Upgrade, or choose another folder.",
         )
-        if self._db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-            raise sqlite3.DatabaseError("it fails SQLite's check")
+        if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise self.damaged("it fails SQLite's check")
 
     def _select(self, query: str, *values: object) -> list[Any]:
         with self._explained():
-            return self._db.execute(query, values).fetchall()
+            return self._db.execute(query, values).fetchall() if self._db else []
 
     def _decoded(self, text: str) -> Any:
         with self._explained():
             return json.loads(text)
 
     @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        db = self._db or self._open()
+        with self._explained(), db:
+            yield db
+
+    @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.OperationalError as error:
+        except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
+            # A missing table or column is an OperationalError too, with the generic code.
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
+            if not isinstance(error, sqlite3.OperationalError) or code == sqlite3.SQLITE_ERROR:
+                raise self.damaged(error) from None
             raise ArenaError(
                 f"Cannot use {self.path}: {error}. Free some disk space, check the folder's permissions or wait for "
                 "the other run, then run the same command again; what was stored is kept."
-            ) from None
-        except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
-            raise ArenaError(
-                f"{self.path} is damaged ({error}), and was left as it is. Restore it, or choose another folder."
             ) from None

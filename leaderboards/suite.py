@@ -1,5 +1,7 @@
 """Suites: what a tournament plays, as written in a TOML file, on the command line or in Python."""
 
+import json
+import re
 import shlex
 import tomllib
 from collections.abc import Iterable
@@ -7,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from arena import limits
 from arena.budgets import parse_budget
 from arena.errors import ArenaError, require, unknown
 from arena.specs import normalize
@@ -17,6 +20,8 @@ if TYPE_CHECKING:
 DEFAULT_OUTLIERS = ("0", "0.1%", "0.25%", "0.5%", "1%", "2.5%", "5%", "10%", "20%", "35%", "50%")
 DEFAULT_ROUNDS = 2000
 _FOLDER = Path(__file__).parent / "suites"
+_FILE_BYTES = 1_000_000
+_CLASS_IN_FILE = re.compile(r"""(["']?)([^()\[\],="'\s][^()\[\],="']{0,255}\.py)(:\w+)\1""")
 _LISTS = ("streams", "attacks", "defenses", "outliers")
 _SCALARS: dict[str, tuple[type, ...]] = {
     "version": (int,),
@@ -67,7 +72,8 @@ class Suite:
         values = _read(path)
         for missing in {"streams", "attacks", "defenses"} - set(values):
             values[missing] = getattr(cls.load("quick"), missing)
-        return cls(name=path.stem, command=f"arena run {shlex.quote(str(source))}", **values)
+        name = path.stem if path.parent == _FOLDER else path.name  # a user's quick.toml is not `quick`
+        return cls(name=name, command=f"arena run {shlex.quote(str(source))}", **values)
 
     def changed(self, **changes: Any) -> Self:
         """With each of `changes` that is not None in place of its own. Other defenses leave it the same suite."""
@@ -119,26 +125,34 @@ def _as_tuple(value: Any) -> tuple[Any, ...]:
 
 
 def _read(path: Path) -> dict[str, Any]:
+    limits.within(path.stat().st_size, _FILE_BYTES, "bytes in a suite file (for a table, use --data)")
     try:
         written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
         raise ArenaError(f"{path} is not a suite in UTF-8 TOML: {error}. For a table, use --data.") from None
     values = {normalize(key): value for key, value in written.items()}
+    require(len(values) == len(written), f"{path.name} gives one key in two spellings. Keep one.")
     for key, value in values.items():
         if key in _LISTS:
+            require(not isinstance(value, dict), f"In {path.name}, {key} must be a list, as in {key} = [...].")
             values[key] = tuple(_beside(path, item, key) for item in _as_tuple(value))
         elif key not in _SCALARS:
             raise unknown(f"key in {path.name}", key, [*_LISTS, *_SCALARS])
         else:
             wanted = {int: "a whole number", float: "a number", str: "text in quotes"}[_SCALARS[key][0]]
             require(type(value) in _SCALARS[key], f"In {path.name}, {key} must be {wanted}, not {value!r}.")
+            values[key] = _beside(path, value, key) if key == "loss" else value
     return values
 
 
 def _beside(suite: Path, item: Any, key: str) -> Any:
-    """A spec, with its leading file taken from the suite's folder if it is there."""
+    """A spec, with each class's file taken from the suite's folder if it is there."""
     if key == "outliers":
         return item
     require(isinstance(item, str), f"In {suite.name}, {key} must list specs in quotes, not {item!r}.")
-    file, colon, _ = item.partition(".py:")
-    return str(suite.parent / item) if colon and (suite.parent / f"{file}.py").is_file() else item
+
+    def moved(found: re.Match[str]) -> str:
+        file = suite.parent / found[2]
+        return json.dumps(f"{file}{found[3]}", ensure_ascii=False) if file.is_file() else found[0]
+
+    return _CLASS_IN_FILE.sub(moved, item)

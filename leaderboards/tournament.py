@@ -1,5 +1,7 @@
 """A tournament: from a suite, through the episodes that the store lacks, to results."""
 
+import copy
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from typing import Self
@@ -27,8 +29,8 @@ _SMALL_ROUNDS = 300_000  # fewer than this are played sooner than a worker start
 class Tournament:
     """Use it in a `with` block, which keeps the store and the workers open."""
 
-    def __init__(self, suite: Suite, options: RunOptions, dry: bool = False) -> None:
-        """Every entry is built and checked here. A `dry` tournament writes nothing."""
+    def __init__(self, suite: Suite, options: RunOptions) -> None:
+        """Every entry is built and checked here. Nothing is written before the first result."""
         self.cast, self.options = Cast.of(suite), options
         self.record = Record.empty(self.cast.matrix)
         for name, stream in self.cast.streams.items():
@@ -41,9 +43,9 @@ class Tournament:
         self._stack, self._casualties = ExitStack(), Casualties()
         self._workers: Workers | None = None
         self._in_process = False
-        kept = options.out and (not dry or options.out.exists())
-        self.store = self._stack.enter_context(Store(options.out if kept else None))
-        self.is_new = not dry and self.store.add_run(self.record.to_dict())
+        self.store = self._stack.enter_context(Store(options.out))
+        self.is_new = False  # whether it differs from the folder's previous run
+        self._unrecorded = copy.deepcopy(self.record.to_dict())
 
     def __enter__(self) -> Self:
         return self
@@ -88,22 +90,21 @@ class Tournament:
 
     def play(self, cells: Iterable[Cell], title: str = "Playing") -> None:
         """Play and store what is missing of `cells`, on every seed. An attack may be any built-in's spec."""
-        tasks = list(pack(self.cast, self.missing(cells)))
+        tasks = deque(pack(self.cast, self.missing(cells)))
         if not tasks:
+            self._record_run()
             return
         workers = self.workers(sum(t.size * self.cast.stream_info(t.stream).rounds for t in tasks) < _SMALL_ROUNDS)
         with progress_bar(title, sum(task.size for task in tasks), self.options.progress) as advance:
             while tasks:
-                again: list[Task] = []
                 for task, outcome in workers.map(play_task, self._worth_playing(tasks, advance)):
                     if isinstance(outcome, Failure):
-                        lost, failure, others = self._casualties.settle(task, outcome, getattr(outcome, "episode", -1))
-                        again += others
+                        lost, failure, again = self._casualties.settle(task, outcome, getattr(outcome, "episode", -1))
+                        tasks.extendleft(reversed(again))  # first, to learn soon if the entry is hopeless
                         advance(self._keep(lost, failure) if lost else 0)
                     else:
                         self._casualties.finished(task)
                         advance(self._keep(task, outcome))
-                tasks = again
 
     def keep_audit(self, defense: str, cells: Iterable[Cell], note: str) -> None:
         """Put the defense on the audited board, with the played `cells` of the attacks found for it."""
@@ -117,14 +118,21 @@ class Tournament:
             strategy = strategy_of(self.cast.attack(name))
             self.record.enter("attack", name, *filter(None, (strategy.schedule, strategy.payload)))
 
-    def _worth_playing(self, tasks: list[Task], advance: Callable[[int], None]) -> Iterator[Task]:
-        for task in tasks:
+    def _record_run(self) -> None:
+        """Only now, so that a run which cannot start neither leaves a folder nor hides the previous board."""
+        if self._unrecorded:
+            self.is_new, self._unrecorded = self.store.add_run(self._unrecorded), {}
+
+    def _worth_playing(self, tasks: deque[Task], advance: Callable[[int], None]) -> Iterator[Task]:
+        while tasks:
+            task = tasks.popleft()
             if failure := self._casualties.hopeless(task):
                 advance(self._keep(task, failure))
             else:
                 yield task
 
     def _keep(self, task: Task, outcome: dict[str, list[Episode]] | Failure) -> int:
+        self._record_run()
         matrix = self.record.matrix
         game = {"rounds": self.cast.stream_info(task.stream).rounds, "rule": matrix.rule, "reach": matrix.reach}
         for attack, wanted in task.episodes.items():

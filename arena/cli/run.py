@@ -32,7 +32,7 @@ def command(
     from arena.leaderboards.tournament import Tournament
 
     suite = as_typed(customize(Suite.load(suite_name), defenses=defenses or None))
-    with Tournament(suite, options, dry=dry_run) as tournament:
+    with Tournament(suite, options) as tournament:
         if dry_run:
             _count(tournament)
             return
@@ -53,20 +53,16 @@ def _count(tournament: "Tournament") -> None:
 
 
 def _draw(tournament: "Tournament", results: "Results") -> None:
-    folder = tournament.options.out
-    assert folder
-    # Drawing takes longer than all the rest of a cached run.
-    if tournament.played or tournament.is_new or not _drawn_since_stored(tournament):
-        from arena.leaderboards.figures import save_curves
-
-        save_curves(results, folder)
-    click.echo(f"Breakdown curves: {', '.join(map(str, sorted(folder.glob('curves*.png'))))}", err=True)
-
-
-def _drawn_since_stored(tournament: "Tournament") -> bool:
     store = tournament.store.path
     assert store
-    return any(picture.stat().st_mtime >= store.stat().st_mtime for picture in store.parent.glob("curves*.png"))
+    picture = store.with_name("curves.png")
+    # Drawing takes longer than all the rest of a cached run.
+    current = picture.exists() and picture.stat().st_mtime >= store.stat().st_mtime
+    if tournament.played or tournament.is_new or not current:
+        from arena.leaderboards.figures import save_curves
+
+        save_curves(results, store.parent)
+    click.echo(f"Breakdown curves: {picture}", err=True)
 
 
 def _take_home(tournament: "Tournament", results: "Results") -> None:

@@ -1,31 +1,38 @@
 """The same tasks on a Dask cluster. Dask cannot stop a hung task, so each of its threads supervises a process."""
 
-import multiprocessing
-import tempfile
+import contextlib
+import pickle
+import sys
 import threading
 import uuid
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from arena import sources
 from arena.errors import ArenaError, require
 from arena.leaderboards.running.options import RunOptions
+from arena.leaderboards.running.shipment import Shipment
 from arena.leaderboards.running.supervisor import Supervisor
 from arena.leaderboards.running.workers import Function, Task, Workers
 
 _CONNECT_SECONDS = 10
+_IDLE_SECONDS = 30  # after which a process is ended, for its run may have been killed
 _RETRIES = 5
 
-# On a Dask worker: the latest run of each thread, with its folder and its supervisor.
-_hosted: dict[int, tuple[str, tempfile.TemporaryDirectory[str], Supervisor]] = {}
+# On a Dask worker, by run and thread: each supervisor, and the timers of those that are idle.
+_hosted: dict[tuple[str, int], Supervisor] = {}
+_idle: dict[tuple[str, int], threading.Timer] = {}
+_lock = threading.RLock()
 
 
 class ClusterWorkers(Workers):
     """Ships users' files and data once; the package itself must be installed on the cluster."""
 
-    def __init__(self, shipment: Path, options: RunOptions) -> None:
+    def __init__(self, shipment: Shipment, options: RunOptions) -> None:
         try:
             import distributed
         except ImportError:
@@ -36,70 +43,91 @@ class ClusterWorkers(Workers):
             raise ArenaError(f"No Dask scheduler answers at {options.scheduler}. Check the address.") from None
         self.run, self.limits = uuid.uuid4().hex, options.limits
         # A task, unlike scattered data, is done again for workers that join late or replace a lost one.
-        self.shipment = self.client.submit(bytes, shipment.read_bytes(), key=f"shipment-{self.run}")
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            self.shipment = self.client.submit(pickle.loads, pickle.dumps(shipment, 5), key=f"shipment-{self.run}")
+        if options.progress and not self.client.nthreads():
+            print(f"Waiting for the first worker to join {options.scheduler}.", file=sys.stderr, flush=True)
 
     def map(self, function: Callable[[Any, Task], Any], tasks: Iterable[Task]) -> Iterator[tuple[Task, Any]]:
         import distributed
 
-        tasks, pending = iter(tasks), {}
+        tasks, pending = iter(tasks), dict[Any, Task]()
         finishing = distributed.as_completed(loop=self.client.loop)
         while True:
-            room = 2 * max(sum(self.client.nthreads().values()), 8) - len(pending)
+            with _explained():
+                room = 2 * max(sum(self.client.nthreads().values()), 1) - len(pending)
             for task in islice(tasks, max(room, 0)):
-                order = _Order(self.run, self.limits, sources.package_digest(), function, task)
-                future = self.client.submit(_host, self.shipment, order, pure=False, retries=_RETRIES)
+                order = _Order(self.run, self.limits, function, task)
+                with _explained():
+                    future = self.client.submit(_host, self.shipment, order, pure=False, retries=_RETRIES)
                 pending[future] = task
                 finishing.add(future)
             if not pending:
                 return
-            for future in finishing.next_batch():
-                yield pending.pop(future), self._outcome(future)
-
-    def _outcome(self, future: Any) -> Any:
-        try:
-            return future.result()
-        except ArenaError:
-            raise
-        except Exception as error:
-            raise ArenaError(
-                f"The cluster failed ({type(error).__name__}: {error}). Check that it is up, with this package "
-                "installed, and run the same command again; finished episodes are kept."
-            ) from None
+            with _explained():
+                outcomes = [(pending.pop(future), future.result()) for future in finishing.next_batch()]
+            yield from outcomes
 
     def close(self) -> None:
-        if self.client.status == "running":
-            self.client.run(_release, self.run, on_error="ignore")
+        with contextlib.suppress(OSError):  # the cluster is gone, and its processes with it
+            if self.client.status == "running":
+                self.client.run(_release, self.run, on_error="ignore")
         self.client.close()
 
 
 class _Order:
     """Opaque to Dask, which would otherwise search a task's tuples for its own keys."""
 
-    def __init__(self, run: str, limits: tuple[float, int], build: str, function: Function, task: Any) -> None:
-        self.run, self.limits, self.build, self.function, self.task = run, limits, build, function, task
+    def __init__(self, run: str, limits: tuple[float, int], function: Function, task: Any) -> None:
+        self.run, self.limits, self.build, self.function, self.task = run, limits, _build(), function, task
 
 
-def _host(shipment: bytes, order: _Order) -> Any:
-    require(
-        order.build == sources.package_digest(),
-        "A Dask worker has another version of this package. Install the same on all.",
-    )
-    thread = threading.get_ident()
-    if thread in _hosted and _hosted[thread][0] != order.run:
-        _hosted.pop(thread)[2].stop()
-    if thread not in _hosted:
-        multiprocessing.current_process().daemon = False  # or it may not have children
-        folder = tempfile.TemporaryDirectory(prefix="arena-")
-        path = Path(folder.name) / "shipment"
-        path.write_bytes(shipment)
-        _hosted[thread] = (order.run, folder, Supervisor(path, *order.limits))
-    return _hosted[thread][2].call(order.function, order.task)
+@contextlib.contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except ArenaError:
+        raise
+    except Exception as error:
+        raise ArenaError(
+            f"The cluster failed ({type(error).__name__}: {' '.join(str(error).split())[:300]}). Check that it is up, "
+            "with this package installed, and run the same command again; finished episodes are kept."
+        ) from None
+
+
+def _build() -> str:
+    python = ".".join(map(str, sys.version_info[:2]))
+    return f"Outlier Arena {sources.package_digest()[:8]} on Python {python} and NumPy {np.__version__}"
+
+
+def _host(shipment: Shipment, order: _Order) -> Any:
+    require(order.build == _build(), f"A Dask worker has {_build()}, not {order.build}. Install the same on all.")
+    place = (order.run, threading.get_ident())
+    with _lock:
+        if timer := _idle.pop(place, None):
+            timer.cancel()
+        supervisor = _hosted.setdefault(place, Supervisor(shipment, *order.limits))
+    try:
+        return supervisor.call(order.function, order.task)
+    finally:
+        with _lock:
+            timer = _idle[place] = threading.Timer(_IDLE_SECONDS, _retire, (place,))
+            timer.daemon = True
+            timer.start()
+            if supervisor.closing.is_set():
+                _retire(place)
+
+
+def _retire(place: tuple[str, int]) -> None:
+    with _lock:
+        if timer := _idle.pop(place, None):
+            timer.cancel()
+            _hosted.pop(place).stop()
 
 
 def _release(run: str) -> None:
-    for thread, (owner, folder, supervisor) in list(_hosted.items()):
-        if owner == run:
-            del _hosted[thread]
-            supervisor.closing.set()
-            supervisor.stop()
-            folder.cleanup()
+    with _lock:
+        for place in [place for place in _hosted if place[0] == run]:
+            _hosted[place].closing.set()  # a busy one stops itself
+            _retire(place)

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 
 from arena import limits
@@ -27,7 +28,8 @@ class RunOptions:
     refine: bool = True  # play further episodes to pin breakdown counts down
 
     def __post_init__(self) -> None:
-        require(self.jobs is None or self.jobs >= 1, f"jobs must be 1 or more, not {self.jobs}.")
+        whole = self.jobs is None or (isinstance(self.jobs, Integral) and self.jobs >= 1)
+        require(whole, f"jobs must be a whole number, 1 or more, not {self.jobs!r}. Leave it out for all cores.")
         limits.within(self.jobs or 1, limits.JOBS, "jobs")
 
     @property

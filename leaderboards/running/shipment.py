@@ -2,13 +2,11 @@
 
 import importlib.util
 import io
-import mmap
 import pickle
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec
-from pathlib import Path
 from typing import Any
 
 import cloudpickle
@@ -17,8 +15,7 @@ from arena.entry import Entry, is_built_in
 from arena.errors import ArenaError
 from arena.failures import describe
 from arena.provenance import user_sources
-
-_ALIGNMENT = 64
+from arena.user_code import FILE_PREFIX
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
@@ -36,7 +33,7 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
 
 @dataclass
 class Shipment:
-    """An object, pickled. Its arrays lie apart, so that workers on one machine map one copy of a large table."""
+    """An object, pickled. Its arrays lie apart, so that a large table is not copied to be sent."""
 
     pickled: bytes
     buffers: list[pickle.PickleBuffer]
@@ -56,26 +53,13 @@ class Shipment:
         files = {name: (str(path), path.read_bytes()) for name, path in paths.items() if name != "__main__"}
         return cls(stream.getvalue(), buffers, files, built_in=not foreign)
 
-    def write(self, path: Path) -> None:
-        with path.open("wb") as file:
-            pickle.dump((self.pickled, self.files, [buffer.raw().nbytes for buffer in self.buffers]), file)
-            for buffer in self.buffers:
-                file.write(bytes(-file.tell() % _ALIGNMENT))
-                file.write(buffer.raw())
-
-
-def unpack(path: Path) -> Any:
-    """The shipped object. From now on this process imports the shipped modules as they were packed."""
-    with path.open("rb") as file:
-        pickled, files, sizes = pickle.load(file)
-        offset, data = file.tell(), memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
-    buffers = []
-    for size in sizes:
-        offset += -offset % _ALIGNMENT
-        buffers.append(data[offset : offset + size])
-        offset += size
-    sys.meta_path.insert(0, _ShippedModules(files))
-    return pickle.loads(pickled, buffers=buffers)
+    def unpack(self) -> Any:
+        """The object. From now on this process imports the shipped modules as they were packed."""
+        sys.meta_path.insert(0, _ShippedModules(self.files))
+        for name in self.files:
+            if name.startswith(FILE_PREFIX):  # it may set up a class that it has only imported
+                importlib.import_module(name)
+        return pickle.loads(self.pickled, buffers=self.buffers)
 
 
 class _ShippedModules:

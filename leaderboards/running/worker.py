@@ -1,51 +1,77 @@
-"""What runs inside a worker process."""
+"""What runs inside a worker process. Requests come on standard input, and replies leave on standard output."""
 
 import ctypes
 import mmap
 import os
+import pickle
 import signal
 import sys
 import threading
-import time
+import traceback
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, NamedTuple
 
-from arena.failures import referee
+import cloudpickle
 
+from arena.errors import ArenaError
+from arena.failures import describe, referee
+
+BOARD_BYTES = 16
 _PR_SET_PDEATHSIG = 1
 
 
-def start(board: Path, parent: int) -> None:
-    """Cut the worker off from the terminal, tie its life to its parent's, and show the parent the referee's board."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    # Unlike a thread, the kernel can end a worker that hangs in compiled code.
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    threading.Thread(target=_exit_after, args=(parent,), daemon=True).start()
+class Escape(NamedTuple):
+    """The reply to a task that raised."""
+
+    side: str
+    message: str
+    trace: str
+
+
+def serve(parent: int) -> None:
+    """Take a Shipment, and then answer each pickled function and task with `function(shared, task)`."""
+    _die_with(parent)
+    requests, replies = _take_over_streams()
+    shared, reply = cache(pickle.load(requests).unpack), None
+    while True:
+        cloudpickle.dump(reply, replies)
+        replies.flush()
+        reply = _perform(shared, pickle.load(requests))
+
+
+def _perform(shared: Callable[[], Any], request: bytes) -> Any:
+    try:
+        unpacked = shared()  # first, for the task may need the shipped modules
+        function, task = pickle.loads(request)
+        return function(unpacked, task)
+    except ArenaError as error:
+        return ArenaError(str(error))
+    except BaseException as error:
+        return Escape(referee.side_of(error), describe(error), traceback.format_exc())
+
+
+def _take_over_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Leave entries nothing to read or flood. Standard error is the file in which the parent watches the referee."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    referee.board = memoryview(mmap.mmap(2, BOARD_BYTES)).cast("q")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
-    with board.open("r+b") as file:
-        referee.board = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
-    referee.board[2] = os.getpid()
+    return requests, replies
 
 
-def perform(shipment: Path, function: Callable[[Any, Any], Any], task: Any) -> Any:
-    """`function(shared, task)`"""
-    return function(_shared(shipment), task)
-
-
-@cache
-def _shared(shipment: Path) -> Any:
-    from arena.leaderboards.running.shipment import unpack
-
-    return unpack(shipment)
+def _die_with(parent: int) -> None:
+    if sys.platform == "linux":  # unlike a thread, the kernel can end a worker that hangs in compiled code
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    else:
+        threading.Thread(target=_exit_after, args=(parent,), daemon=True).start()
 
 
 def _exit_after(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
+    import psutil
+
+    try:
+        psutil.Process(parent).wait()
+    finally:
+        os._exit(1)

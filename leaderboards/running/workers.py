@@ -1,13 +1,11 @@
 """Where tasks run: in this process, in local worker processes, or on a cluster."""
 
 import queue
-import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import closing, contextmanager
 from itertools import islice
-from pathlib import Path
 from typing import Any, TypeVar
 
 from arena.leaderboards.running.options import RunOptions
@@ -31,11 +29,14 @@ class Workers:
             for task in tasks:
                 yield task, function(self.shared, task)
 
+    def close(self) -> None:
+        """End whatever was started."""
+
 
 class LocalWorkers(Workers):
     """Supervised processes, each driven by a thread. A process starts when it is first needed."""
 
-    def __init__(self, shipment: Path, options: RunOptions) -> None:
+    def __init__(self, shipment: Shipment, options: RunOptions) -> None:
         from arena.leaderboards.running.supervisor import Supervisor
 
         self.waiting: queue.SimpleQueue[tuple[Future[Any], Function, Any] | None] = queue.SimpleQueue()
@@ -82,15 +83,11 @@ def open_workers(options: RunOptions, shared: object, small: bool = False) -> It
     if unwatched and not options.scheduler and (small or options.workers == 1):
         yield Workers(shared)
         return
-    with ExitStack() as stack:
-        path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="arena-"))) / "shipment"
-        shipment.write(path)
-        workers: Any
-        if options.scheduler:
-            from arena.leaderboards.running.cluster import ClusterWorkers
+    if options.scheduler:
+        from arena.leaderboards.running.cluster import ClusterWorkers
 
-            workers = ClusterWorkers(path, options)
-        else:
-            workers = LocalWorkers(path, options)
-        stack.callback(workers.close)
+        workers: Workers = ClusterWorkers(shipment, options)
+    else:
+        workers = LocalWorkers(shipment, options)
+    with closing(workers):
         yield workers
