@@ -30,15 +30,15 @@ class Minibatch(GradientWrapper):
     Reference: Tiedemann (2020), Robust Online Learning, sections 3.2 and 4.2.
     """
 
-    estimator: MeanEstimator
-    size: int
+    estimator: MeanEstimator = TrimmedMean()
+    size: int = 10
 
     tuning_grid = (
         "estimator=[trimmed_mean(epsilon=0.05), trimmed_mean(epsilon=0.1), coordinate_median], size=[5, 10, 20]"
     )
 
     # Written out so that the estimator, and not the inherited base, comes first.
-    def __init__(self, estimator: MeanEstimator = TrimmedMean(), size: int = 10, base: Learner = OGD()) -> None:
+    def __init__(self, estimator: MeanEstimator = estimator, size: int = size, base: Learner = OGD()) -> None:
         vars(self).update(estimator=estimator, size=size, base=base)
         self.__post_init__()
         require(

@@ -46,15 +46,11 @@ class Refit(Learner):
     def build_bank(self, setup: Setup) -> Bank:
         require_labels(setup)
         rows, dim, rounds = setup.rows, setup.dim, setup.rounds
-        return History(
-            self.estimator.fitter(setup),
-            np.zeros((rows, dim, rounds)),
-            np.zeros((rows, rounds)),
-            *(np.zeros(rows, dtype=np.int64) for _ in range(2)),
-            *(np.zeros((rows, dim)) for _ in range(2)),
-            float(self.growth),
-            float(setup.radius),
-        )
+        columns, labels = np.zeros((rows, dim, rounds)), np.zeros((rows, rounds))
+        filled, fitted = np.zeros((2, rows), dtype=np.int64)
+        weights, scratch = np.zeros((2, rows, dim))
+        fitter, growth, radius = self.estimator.fitter(setup), float(self.growth), float(setup.radius)
+        return History(fitter, columns, labels, filled, fitted, weights, scratch, growth, radius)
 
 
 @compilable

@@ -24,7 +24,8 @@ class RiverLibrary(Library):
             return tuple(model.steps.values()), {}
         if isinstance(model, compose.TransformerUnion | compose.TransformerProduct):
             return tuple(model.transformers.values()), {}
-        args, kwargs = (), {}
+        args: Any = ()
+        kwargs: dict[str, Any] = {}
         for name, parameter in inspect.signature(type(model)).parameters.items():
             if parameter.kind is parameter.VAR_POSITIONAL:
                 args = getattr(model, name, ())

@@ -34,7 +34,8 @@ class FilterL2(MeanEstimator):
         weights = np.ones(len(points))
         while (lowered := self.lower(points, weights)) is not None:
             points, weights = points[lowered > 0], lowered[lowered > 0]
-        return weights / weights.sum() @ points
+        mean: Floats = weights / weights.sum() @ points
+        return mean
 
     def lower(self, points: Floats, weights: Floats) -> Floats | None:
         """One step on positive weights (n,). None if the test passes, or if no weight would be left."""
