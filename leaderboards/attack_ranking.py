@@ -20,7 +20,7 @@ def attack_ranking(results: "Results", threshold: float) -> pd.DataFrame:
     targets = np.flatnonzero(grid.complete) if grid.complete.any() else np.arange(len(grid.defenses))
     names = [grid.defenses[d] for d in targets]
     damage = mean(np.where(grid.failed("attack"), 0, grid.damage)[targets], 0)  # (N, K, A, S)
-    gaps = (grid.missing | grid.skipped("attack"))[targets].any((0, 1, 2, 4))
+    gaps = np.asarray((grid.missing | grid.skipped("attack"))[targets].any((0, 1, 2, 4)))
     worst = [worst_attack(grid, grid.place(name), results.points(name, threshold), threshold) for name in names]
     failures = results.failures("attack")
 

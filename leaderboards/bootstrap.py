@@ -67,7 +67,7 @@ def residuals(values: Floats) -> Floats:
     seeds = np.maximum(np.arange(values.shape[-1] + 1), 2)
     factor = stdtrit(seeds - 1, 1 - TAIL) / ndtri(1 - TAIL) / np.sqrt(seeds * (seeds - 1))
     known = ~np.isnan(values)
-    return np.where(known, values - mean(values)[..., None], 0) * factor[known.sum(-1, keepdims=True)]
+    return np.where(known, (values - mean(values)[..., None]) * factor[known.sum(-1, keepdims=True)], 0)
 
 
 def resample(shares: Floats) -> Floats:

@@ -37,18 +37,19 @@ def render(frame: pd.DataFrame, format: str = "table") -> str:
     return writers[format](frame)
 
 
-def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
+def _records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
     """Rows that JSON can hold: null for a missing value, and "Infinity", which JSON has no number for."""
-    plain = frame.astype(object).where(frame.notna(), None)
-    for name in frame.select_dtypes(["floating", "object"], exclude="string"):
-        spelt = [json.dumps(v) if isinstance(v, float) and isinf(v) else v for v in plain[name]]
-        plain[name] = pd.Series(spelt, index=plain.index, dtype=object)
-    return plain.to_dict("records")
+
+    def plain(value: Any) -> Any:
+        return json.dumps(value) if isinstance(value, float) and isinf(value) else value
+
+    rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
+    return [dict(zip(frame.columns, map(plain, row), strict=True)) for row in rows]
 
 
 def cells(frame: pd.DataFrame) -> list[list[str]]:
     """The headings and then each row, as text."""
-    return [[text(cell) for cell in row] for row in (frame.columns, *frame.itertuples(index=False))]
+    return [list(map(text, frame.columns)), *(list(map(text, row)) for row in frame.itertuples(index=False))]
 
 
 def numeric(rows: list[list[str]]) -> list[bool]:
@@ -58,7 +59,7 @@ def numeric(rows: list[list[str]]) -> list[bool]:
 
 
 def _json(frame: pd.DataFrame) -> str:
-    return "[" + ",\n ".join(json.dumps(row, allow_nan=False) for row in records(frame)) + "]\n"
+    return "[" + ",\n ".join(json.dumps(row, allow_nan=False) for row in _records(frame)) + "]\n"
 
 
 def _csv(frame: pd.DataFrame) -> str:

@@ -43,7 +43,7 @@ class Grid:
         self._flat = np.ravel_multi_index([place[self._inside] for place in places], self.shape)
 
         self.damage = self.dense(episodes["damage"])
-        played = self.dense(np.ones(len(episodes))) == 1
+        played = self._where(np.ones(len(episodes)))
         self.missing: Mask = ~played & (self.budgets >= 0)[:, :, None, None]
 
     def dense(self, column: Any) -> Floats:
@@ -59,10 +59,10 @@ class Grid:
 
     def skipped(self, side: str) -> Mask:
         """Where the defense, or the attack, could not apply."""
-        return self.dense((self.episodes["status"] == "skipped") & (self.episodes["blame"] == side)) == 1
+        return self._where((self.episodes["status"] == "skipped") & (self.episodes["blame"] == side))
 
     def failed(self, side: str) -> Mask:
-        return self.dense(failed(self.episodes, side)) == 1
+        return self._where(failed(self.episodes, side))
 
     def measure(self, column: str) -> Floats:
         """A regret or a loss, on the episodes that damage counts; infinite where the defense failed."""
@@ -75,9 +75,13 @@ class Grid:
 
     @cached_property
     def complete(self) -> Mask:
-        """Which defenses (D,) have played all that is ranked."""
-        gaps = (self.missing | self.skipped("defense"))[..., self.ranked, :]
-        return np.asarray(~gaps.any((1, 2, 3, 4)) & ~np.isnan(self.scored(self.damage)).all((1, 2, 3, 4)))
+        """Which defenses (D,) have played all that is ranked, and are scored at every budget that others are."""
+        gaps = (self.missing | self.skipped("defense"))[..., self.ranked, :].any((1, 2, 3, 4))
+        scored = ~np.isnan(self.scored(self.damage)).all((3, 4))  # (D, N, K)
+        return np.asarray(~gaps & np.any(scored, (1, 2)) & np.all(scored == np.any(scored, 0), (1, 2)))
+
+    def _where(self, condition: Any) -> Mask:
+        return np.asarray(self.dense(condition) == 1)
 
 
 def failed(episodes: pd.DataFrame, side: str) -> Mask:

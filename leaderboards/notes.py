@@ -29,11 +29,12 @@ def notes(results: "Results") -> Iterator[str]:
     frames = (episodes, results.refinements, results.audits)
     troubled = distinct(pd.concat([frame[frame["status"] != "ok"] for frame in frames]))
     for side in ("defense", "attack"):
-        for (name, status), group in troubled[troubled["blame"] == side].groupby([side, "status"], sort=False):
-            stream, attack, defense, budget, message = group.iloc[0][[*CELL, "message"]]
-            rival = attack if side == "defense" else defense
+        for (_, status), group in troubled[troubled["blame"] == side].groupby([side, "status"], sort=False):
+            stream, attack, defense, budget, message = group.iloc[0][[*CELL, "message"]].tolist()
+            name, rival = map(str, (defense, attack) if side == "defense" else (attack, defense))
             where = stream if status == "skipped" or not budget else f"{stream}, {rival}, k={budget}"
-            line = f"{name} {_VERBS[str(status)]} {_count(len(group))}, first on {where}"
+            verb = _VERBS[str(status)]
+            line = f"{name} {verb} {_count(len(group))}, first on {where}"
             yield f"{line}: {message}" if message else f"{line}."
 
     undefined = distinct(episodes[episodes["damage"].isna() & (episodes["status"] == "ok")])

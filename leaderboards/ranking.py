@@ -39,7 +39,7 @@ def ranked_frame(ranked: list[Row], others: list[Row], beats: Callable[[Row, Row
     """The sorted rows with their ranks, and below them the others, which have none."""
     ranks = shared_ranks(len(ranked), lambda upper, lower: beats(ranked[upper], ranked[lower]))
     frame = pd.DataFrame(ranked + others)
-    frame.insert(0, "rank", pd.array(ranks + [None] * len(others), dtype="Int64"))
+    frame.insert(0, "rank", pd.Series(ranks + [None] * len(others), dtype="Int64"))
     return frame
 
 
@@ -63,7 +63,8 @@ def leaderboard(results: "Results", rank_by: str, threshold: float, audited: boo
     for defense in results.entries(audited):
         d, points = grid.place(defense), results.points(defense, threshold, audited=audited)
         harm = overall(damage[d])
-        costs[defense] = overall(regret[d], inf) if rank_by == "regret" else harm
+        # On a logarithmic scale, or one wild episode would make a regret of 1e80 look like a tie with 100.
+        costs[defense] = overall(np.arcsinh(regret[d]), inf) if rank_by == "regret" else harm
         least, most = np.clip(harm.interval(), 0, 1)
         rows.append(
             {

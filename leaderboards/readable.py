@@ -47,7 +47,7 @@ def readable(board: pd.DataFrame) -> pd.DataFrame:
     """A leaderboard or a comparison as text, with each interval in one column."""
     columns: dict[str, list[str]] = {}
     for name, heading in headings(board).items():
-        show = _SHOWN.get(name, text)
+        show: Callable[..., str] = _SHOWN.get(name, text)
         sources = [name, name.replace("_low", "_high")] if name.endswith("_low") else [name]
         columns[heading] = ["" if pd.isna(row[0]) else show(*row) for row in board[sources].itertuples(index=False)]
     return pd.DataFrame(columns)

@@ -31,7 +31,7 @@ def next_count(safe: int, broken: int) -> int | None:
 def refine(grid: Grid, refinements: dict[Cell, Floats], threshold: float) -> Refined:
     """Follow each curve's bisection through `refinements`. Cells off its path are never looked at."""
     refined, matrix = Refined(), grid.matrix
-    means, unfinished = mean(grid.damage), grid.missing.any((2, 4))
+    means, unfinished = mean(grid.damage), np.asarray(grid.missing.any((2, 4)))
     for d, n, a in np.ndindex(unfinished.shape):
         defense, stream, attack = matrix.defenses[d], matrix.streams[n], matrix.attacks[a]
         played = zip(grid.budgets[n].tolist(), means[d, n, :, a].tolist(), grid.damage[d, n, :, a], strict=True)

@@ -6,10 +6,11 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import matplotlib
 import seaborn as sns
+from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -20,7 +21,7 @@ from arena.leaderboards.readable import text
 FORMATS = ("png", "svg", "pdf")
 INK = "0.25"
 _SETTINGS = {
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.edgecolor": "0.6",
@@ -54,7 +55,7 @@ class _Figure(Figure):
         return picture.getvalue()
 
 
-def new_figure(width: float, height: float, layout: Literal["constrained", "none"] = "constrained") -> Figure:
+def new_figure(width: float, height: float, layout: Any = "constrained") -> Figure:
     """An empty figure, in inches. It needs no display and no closing."""
     return _Figure((width, height), layout=layout)
 

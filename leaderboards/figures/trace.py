@@ -26,7 +26,7 @@ def draw_trace(played: Replay, title: str) -> Figure:
         for axes in (features, regret):
             axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0)
         outcome = f"relative regret {played.relative_regret:.3g}" if played.status == "ok" else played.status
-        figure.suptitle(f"{literal(title[:300], 100)}\n{outcome}")
+        figure.suptitle(f"{literal(title[:300], 85)}\n{outcome}")
     return figure
 
 

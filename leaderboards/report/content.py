@@ -66,7 +66,7 @@ def _curves(results: Results, defenses: list[str], audited: bool) -> dict[str, d
     attacks, level, curves = [WORST_CASE, *results.grid.attacks], results.matrix.threshold, {}
     frames = [results.curves(), *([results.curves(attacks=[WORST_CASE], audited=True)] if audited else [])]
     for found, frame in enumerate(frames):
-        columns = {name: frame[name].to_numpy() for name in frame.select_dtypes("number")}
+        columns = {name: frame[name].to_numpy() for name in frame.select_dtypes("number").columns}
         groups: dict[Any, Any] = frame.groupby(["stream", "attack", "defense"]).indices
         for (stream, attack, defense), rows in groups.items():
             broken = breakdown(results.points(defense, level, attack, stream, bool(found)), level)

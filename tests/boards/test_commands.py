@@ -80,7 +80,7 @@ def test_a_sweep_agrees_with_a_plain_run_and_leaves_it_the_latest(folder):
         ("compare ogd ogd", "two different"),
         ("compare ogd zero --values 1,2", "--against"),
         ("compare ogd --against dim --values 2.5", "whole number"),
-        ("compare ogd --against rounds --values 5,100", "10"),
+        ("compare ogd --against rounds --values 5,100", "does not fit 5 rounds"),
     ],
 )
 def test_bad_input_is_refused_before_anything_is_written(line, words, tmp_path, monkeypatch):

@@ -74,6 +74,12 @@ def test_pairing_tells_apart_entries_whose_intervals_overlap(rank_by):
     assert board.loc["base", "score_low"] < board.loc["worse", "score"]
 
 
+def test_a_wild_regret_does_not_tie_with_a_tame_one():
+    matrix = matrix_of(attacks="x", budgets=[10])
+    results = Results(matrix, play(matrix, lambda *cell: 0.1 if cell[2] == "a" else [1e60, 1e70, 1e65, 1e80]))
+    assert rows(results, rank_by="regret")["rank"].to_dict() == {"a": 1, "b": 2}
+
+
 def test_a_vague_leader_does_not_merge_entries_that_differ():
     assert shared_ranks(4, lambda upper, lower: (upper, lower) == (1, 2)) == [1, 1, 3, 3]
 
@@ -109,6 +115,7 @@ def test_an_attacks_failure_counts_against_the_attack_alone():
         (lambda frame: frame.query("not (defense == 'b' and budget == 100 and seed == 1)"), "not played"),
         (lambda frame: frame.query("defense != 'b'"), "not played"),
         (lambda frame: fail(frame, "defense == 'b' and budget == 100", "skipped", "defense", "no k"), "no k"),
+        (lambda frame: fail(frame, "defense == 'b' and budget == 100", "error", "attack"), "boom"),
     ],
 )
 def test_an_incomplete_entry_is_listed_last_without_a_rank(change, note):
