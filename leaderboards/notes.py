@@ -40,7 +40,7 @@ def notes(results: "Results") -> Iterator[str]:
     undefined = distinct(episodes[episodes["damage"].isna() & (episodes["status"] == "ok")])
     for stream, group in undefined.groupby("stream", sort=False):
         count = _count(len(group.drop_duplicates(["attack", "budget", "seed"])))
-        yield f"{stream} has nothing to learn in {count}, left out for every defense."
+        yield f"{stream!s} has nothing to learn in {count}, left out for every defense."
 
     for defense, missing in zip(grid.defenses, grid.missing[..., grid.ranked, :].sum((1, 2, 3, 4)), strict=True):
         if missing:
