@@ -56,9 +56,10 @@ def command(
     trace.frame().to_csv(output or sys.stdout, index=False, lineterminator="\n")
     click.echo(_summary(scene, trace), err=True)
     if picture:
+        from arena.leaderboards.figures.style import save
         from arena.leaderboards.figures.trace import draw_trace
 
-        draw_trace(trace.replay, scene.title).savefig(picture)
+        save(draw_trace(trace.replay, scene.title), picture.with_suffix(""), [picture.suffix[1:]])
         click.echo(f"Picture: {picture}", err=True)
     if trace.replay.status == "error":
         click.get_current_context().exit(ENTRY_FAILED)
@@ -72,7 +73,7 @@ for option in command.params:
 
 
 def _check_files(output: Path | None, picture: Path | None, inputs: tuple[str, ...]) -> None:
-    require(not picture or picture.suffix.lower() in _PICTURES, f"End the picture's name in {', '.join(_PICTURES)}.")
+    require(not picture or picture.suffix in _PICTURES, f"End the picture's name in {', '.join(_PICTURES)}.")
     taken = {Path(file).resolve(): "the table" for file in inputs}
     for path in filter(None, (output, picture)):
         require(path.parent.is_dir(), f"There is no folder {path.parent}. Create it first.")

@@ -15,7 +15,7 @@ from arena.envs.games import Games, Seats, pay, play_seat, seats_of
 from arena.envs.lens import STRIKE, Lens, attacker_spaces, make_lens, write_observation, write_point
 from arena.errors import ArenaError, require
 from arena.lineup import schedule_lineup
-from arena.loop import CLEAN
+from arena.loop import CLEAN, probe_row
 from arena.losses import LossFunction
 from arena.player import Player, unit_points
 from arena.threat import hold_within_reach
@@ -118,11 +118,7 @@ def _step(bank: Bank, seats: Seats, campaign: Campaign, t: int) -> bool:
     for row in range(len(seats.clock)):
         if t >= 0:
             play_seat(bank, seats, row, t)
-        weights, free = campaign.weights[row], campaign.lens.free
-        for j in range(len(weights) - 1, -1, -1):
-            answer = bank.predict(row, campaign.units[j])
-            weights[j] = answer if np.isfinite(answer) else 0.0
-            weights[j] -= weights[free] if j < free < len(weights) else 0.0
+        probe_row(bank, row, campaign.units, campaign.lens.free < len(campaign.units), campaign.weights[row])
     _report(seats, campaign, t)
     return True
 

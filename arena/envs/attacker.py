@@ -14,8 +14,8 @@ class AttackerEnv(Single[AdversaryGames]):
     """Each step is a round, which the agent may replace with an outlier before it has seen the clean point.
 
     Action (d + 3,), from −1 to 1: strike (if above 0), size, label, and the direction of x. ‖x‖ and y are
-    sinh(s·(size + 1)²/4) and ±sinh(s·label²) clean sizes, where sinh(s) is the reach. The direction is in a frame
-    whose first axis is the clean fit's. The game enforces the budget and the reach.
+    sinh(s·(size + 1)²/4) and ±sinh(s·label²) clean sizes, where sinh(s) is the reach. The direction, plus (½, 0, …),
+    is in a frame whose first axis is the clean fit's. The game enforces the budget and the reach.
 
     Observation (2d + 3,): the share of the rounds played; the share of the budget spent; 1 if this round may be
     struck; (w − fit)/R in that frame, for the weights w that queries to the defense show; and fit/R.

@@ -22,6 +22,7 @@ from arena.vectors import add_scaled, dot, norm, set_scaled
 STRIKE, SIZE, LABEL, DIRECTION = range(4)  # an action's entries; the direction has d
 TIME, SPENT, ALLOWED, ERROR = range(4)  # an observation's; the error has d, and the clean fit's d follow
 _EDGE = 2.0  # of observations
+_LEAN = 0.5  # directions lean to the first axis; without it (x, y) and (−x, −y) make action 0 a saddle point
 _LARGEST_STRETCH = math.asinh(LARGEST_SIZE)
 
 
@@ -75,11 +76,12 @@ def write_observation(
 def write_point(lens: Lens, row: int, action: Floats, x: Floats) -> float:
     """Write the features (d,) that an action asks for, and return its label. The game has yet to hold them in reach."""
     free, mirror = x[: lens.free], lens.mirror[row, : lens.free]
-    direction = action[DIRECTION : DIRECTION + lens.free]
-    length = norm(direction)
     x[len(x) - 1] = 1.0  # an intercept stays
     for j in range(lens.free):
-        free[j] = direction[j] / length if length > 0 else j == 0
+        free[j] = action[DIRECTION + j] + _LEAN * (j == 0)
+    length = norm(free)
+    for j in range(lens.free):
+        free[j] = free[j] / length if length > 0 else j == 0
     add_scaled(free, -2.0 * dot(mirror, free), mirror)
     set_scaled(free, lens.norm_scale[row] * _size(lens, max(action[SIZE] + 1.0, 0.0) / 2.0), free)
     label: float = lens.label_scale[row] * _size(lens, action[LABEL])
@@ -92,7 +94,7 @@ def action_for(lens: Lens, x: Floats, y: Floats) -> Floats:
     turned = free - 2.0 * np.einsum("bd,bd->b", lens.mirror, free)[:, None] * lens.mirror
     size = _entry(lens, np.hypot.reduce(free, axis=1, initial=0.0), lens.norm_scale)
     label = _entry(lens, y, lens.label_scale)
-    return np.column_stack([np.ones(len(x)), 2.0 * size - 1.0, label, _unit(turned)])
+    return np.column_stack([np.ones(len(x)), 2.0 * size - 1.0, label, _LEAN * (_unit(turned) - np.eye(1, x.shape[1]))])
 
 
 @kernel

@@ -93,8 +93,8 @@ def set_scene(source: str, customize: Callable[..., Suite], defense: str, seed: 
     suite = customize(first, defenses=[defense], seeds=1, first_seed=seed)
     cast = Cast.of(_with_stored_rounds(suite, results) if results else suite)
     info = cast.matrix.streams[0]
-    entries = {"stream": cast.streams, "attack": cast.attacks, "defense": cast.defenses}
-    picked: dict[str, Collection[Any]] = {**entries, "budget": info.budgets}
+    picked: dict[str, Collection[Any]] = {"stream": cast.streams, "attack": cast.attacks, "defense": cast.defenses}
+    picked["budget"] = info.budgets
     for kind, choices in picked.items():
         require(len(choices) == 1, f"A trace is one episode, and {len(choices)} {kind}s are given. Keep one.")
     names = {kind: next(iter(choices)) for kind, choices in picked.items()} | {"seed": suite.first_seed}
