@@ -19,6 +19,7 @@ from arena.leaderboards.results import Results
 from arena.leaderboards.suite import Suite
 from arena.leaderboards.tournament import Tournament
 from arena.registry import Spec
+from arena.streams.table import TableStream
 from arena.workflows.audit_flags import flags
 from arena.workflows.audit_jobs import Job, QueryJob, SearchJob, outcomes
 from arena.workflows.audit_report import Audit
@@ -89,7 +90,10 @@ class _Auditor:
             raised[defense] = [*differences, *self._flags(played, defense)]
             note = ". ".join([f"effort {self.effort}", *(f"Flag: {flag}" for flag in raised[defense])])
             self.tournament.keep_audit(defense, (cell for cell in self.found if cell.defense == defense), note)
-        return Audit(self.tournament.record.results(self.tournament.store), self.effort, raised, self.unfinished)
+        tables = frozenset(name for name, each in self.tournament.cast.streams.items() if type(each) is TableStream)
+        return Audit(
+            self.tournament.record.results(self.tournament.store), self.effort, raised, self.unfinished, tables
+        )
 
     def _job(self, stream: str, defense: str, counts: Iterable[int], starts: Iterable[str] = ()) -> SearchJob:
         return SearchJob(stream, defense, tuple(counts), (*starts, *self.starts), self.effort)

@@ -24,6 +24,7 @@ class Audit:
     effort: int
     flags: dict[str, list[str]]  # for each defense that was audited
     unfinished: dict[str, str]  # why, for each that was not
+    tables: frozenset[str]  # the streams that came from `--data`, which no spec names
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -57,6 +58,7 @@ class Audit:
             verdict = "breaks at" if worst.mean > matrix.threshold else "holds, and is hurt most at"
             found = f"{name} {verdict} k = {worst.count} on {worst.stream.label}, with damage {worst.mean:.2f}:"
             lines += ["", _wrapped(found), f"  {text(self._command(name, worst))}"]
+            lines += ["  Add --data and its options as you gave them."] * (worst.stream.label in self.tables)
             lines += [_wrapped(f"Flag: {flag}.") for flag in self.flags[name]]
         for name, reason in self.unfinished.items():
             lines += ["", _wrapped(f"{name} was not audited: {reason}.")]
@@ -72,7 +74,7 @@ class Audit:
     def _command(self, defense: str, point: Point) -> str:
         matrix = self.results.matrix
         return Suite(
-            streams=(point.stream.label,),
+            streams=() if point.stream.label in self.tables else (point.stream.label,),
             attacks=(point.attack,),
             defenses=(defense,),
             outliers=(point.count,),

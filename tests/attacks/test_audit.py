@@ -138,6 +138,19 @@ def test_the_command_prints_an_attack_that_replays_exactly_and_stores_its_findin
     assert replayed["damage"].mean() > 0.5
 
 
+def test_an_attack_found_on_a_table_replays_with_the_tables_options(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("arena.cli.run._draw", lambda *_: None)
+    x, y, *_ = Known().draw(np.random.default_rng(0), 150)
+    pd.DataFrame(x, columns=list("abc")).assign(y=y).to_csv("my log.csv", index=False)
+    table, how = ["--data", "my log.csv", "--target", "y"], ["-j1", "--no-refine"]
+    printed = command("audit", "clip", *table, *how, "-a", "random", "--seeds=2", "--outliers=9", "--effort=20").stdout
+    *_, line, hint = printed.splitlines()
+    assert "Add --data" in hint and command(*shlex.split(line)[1:], *table, *how, "--out=again").exit_code == 0
+    found, replayed = arena.load_results().audits, arena.load_results("again").episodes
+    assert replayed["robust_regret"].tolist() == found["robust_regret"].tolist()
+
+
 def test_a_defense_that_dies_in_the_search_is_not_audited(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     source = """
