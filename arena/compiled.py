@@ -126,7 +126,9 @@ def _register() -> None:
     from numba import extending
     from numba.core.types import BaseNamedTuple
 
-    inlined = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    from arena.fragments import FragmentCompiler
+
+    inlined = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": FragmentCompiler}
     while _unregistered:
         function, body, options = _unregistered.pop()
         extending.overload(function, jit_options=inlined | options, strict=False)(_always(body))

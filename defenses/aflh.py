@@ -20,7 +20,7 @@ _PER_LEVEL = 3  # experts with one lifetime that are alive at once
 class AFLH(ExpertPool):
     """`flh` in which the expert born in round r·2ʲ, r odd, lives for 2ʲ⁺² + 1 rounds.
 
-    O(log t) updates of the base in round t.
+    Each round the newcomer joins first, and then the old leave. O(log t) updates of the base in round t.
 
     Reference: Hazan and Seshadhri (2009), Efficient Learning Algorithms for Changing Environments.
     """
@@ -43,12 +43,12 @@ class Pruned(NamedTuple):
             for expert in range(_PER_LEVEL * level + 1, pool.awake[row]):
                 pool.start_expert(row, expert)
                 pool.weights[row, expert] = 0.0
-        for expert in range(pool.awake[row]):
-            if self.deaths[row, expert] == t:
-                pool.weights[row, expert] = 0.0
         newcomer = _PER_LEVEL * level + (t >> (level + 1)) % _PER_LEVEL
         self.deaths[row, newcomer] = t + (4 << level) + 1
         admit_newcomer(pool, row, newcomer, t)
+        for expert in range(pool.awake[row]):
+            if self.deaths[row, expert] == t:
+                pool.weights[row, expert] = 0.0
 
     def reweigh(self, pool: Pool, row: int, t: int, mean_loss: float) -> None:
         multiply_by_loss(pool, row, t)

@@ -30,9 +30,7 @@ class Averaged(Wrapper):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(
-            self.base.shows_weights, f"{label(self.base)} has no weights to average. Use a base that has."
-        )
+        require(self.base.shows_weights, f"{label(self.base)} has no weights to average. Use a base that has.")
 
     def build_bank(self, setup: Setup) -> Bank:
         return Mean(self.base.build_bank(setup), np.zeros((setup.rows, setup.dim)), np.zeros(setup.rows))

@@ -1,6 +1,6 @@
 """Coin betting for changing environments."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,9 @@ class CBCE(ExpertPool):
 
     Reference: Jun et al. (AISTATS 2017), on strongly adaptive learning by coin betting.
     """
+
+    cap: float = field(default=4.0, kw_only=True)
+    warm_start: bool = field(default=True, kw_only=True)
 
     tuning_grid = "cap=[0.5, 1, 2, 4], warm_start=[false, true]"
 

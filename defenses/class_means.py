@@ -44,7 +44,7 @@ class Centroid(ClassMeanFilter):
     Reference: Wang, Jha and Chaudhuri (2019), on poisoning online learners under a defense.
     """
 
-    width: float = 1.5
+    width: float = 3.0
 
     slab = False
     tuning_grid = "width=[0.75, 1, 1.25, 1.5, 2, 3, 5, 10, 20]"

@@ -25,7 +25,7 @@ class FeasibleSet(Wrapper):
     Reference: Wang and Chaudhuri (2018), Data Poisoning Attacks against Online Learning.
     """
 
-    max_norm: float = 3.0
+    max_norm: float = 2.0
     max_label: float = 2.0
 
     passes_gradients = False
@@ -62,6 +62,4 @@ class Projected(NamedTuple):
         set_scaled(point, self.max_norm / size if size > self.max_norm else 1.0, x)
         if size > self.max_norm:
             p = self.base.predict(row, point)
-        self.base.update(
-            row, point, min(max(y, -self.max_label), self.max_label), p, min(size, self.max_norm)
-        )
+        self.base.update(row, point, min(max(y, -self.max_label), self.max_label), p, min(size, self.max_norm))

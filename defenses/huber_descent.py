@@ -19,7 +19,7 @@ class HuberDescent(GradientWrapper):
     Reference: Huber and Ronchetti (2009), Robust Statistics.
     """
 
-    delta: float = 0.5
+    delta: float = 0.02
 
     tuning_grid = "delta=[0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10]"
 

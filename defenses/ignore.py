@@ -20,7 +20,7 @@ class Ignore(Wrapper):
     Reference: Tiedemann (2020), Robust Online Learning, which names it as the usual remedy.
     """
 
-    level: float = 10.0
+    level: float = 5.0
 
     tuning_grid = "level=[0.5, 1, 2, 3, 5, 10, 20, 50, 100]"
 

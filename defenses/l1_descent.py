@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from arena.bank import Bank, Setup
+from arena.bank import Bank, Learner, Setup
+from arena.defenses.ogd import OGD
 from arena.defenses.resloped import GradientWrapper
 from arena.defenses.wrapper import require_labels
 from arena.entry import register
@@ -18,6 +19,8 @@ class L1Descent(GradientWrapper):
 
     Reference: Pesme and Flammarion (2020), on online robust regression by descent on the ℓ1 loss.
     """
+
+    base: Learner = OGD(step=0.1)
 
     passes_gradients = False
     tuning_grid = "base=ogd(step=[0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5])"

@@ -22,8 +22,8 @@ class Learn(GradientWrapper):
     Reference: Barik, Krishna and Tan, the LEARN loss for online convex optimization with outliers.
     """
 
-    a: float = 1.0
-    b: float = 0.1
+    a: float = 3.0
+    b: float = 0.01
 
     passes_gradients = False
     tuning_grid = "a=[0.3, 1, 3], b=[0.01, 0.1, 1]"

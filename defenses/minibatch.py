@@ -9,7 +9,7 @@ from arena import limits
 from arena.arrays import Floats, Ints
 from arena.bank import Bank, GradientBank, Learner, Setup
 from arena.compiled import compilable
-from arena.defenses.estimators.coordinatewise import TrimmedMean
+from arena.defenses.estimators.coordinatewise import CoordinateMedian
 from arena.defenses.estimators.estimator import LARGEST, Locator, MeanEstimator
 from arena.defenses.ogd import OGD
 from arena.defenses.resloped import GradientWrapper
@@ -30,7 +30,7 @@ class Minibatch(GradientWrapper):
     Reference: Tiedemann (2020), Robust Online Learning, sections 3.2 and 4.2.
     """
 
-    estimator: MeanEstimator = TrimmedMean()
+    estimator: MeanEstimator = CoordinateMedian()
     size: int = 10
 
     tuning_grid = (

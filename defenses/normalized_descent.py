@@ -18,7 +18,7 @@ class NormalizedDescent(GradientWrapper):
     Reference: normalized gradient descent, a standard method; `softening=0` is its plain form.
     """
 
-    softening: float = 0.0
+    softening: float = 0.5
 
     tuning_grid = "softening=[0, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10]"
 

@@ -26,8 +26,8 @@ class ONS(Learner):
     Reference: Hazan (2016), Introduction to Online Convex Optimization.
     """
 
-    step: float = 1.0
-    ridge: float = 1.0
+    step: float = 10.0
+    ridge: float = 100.0
 
     shows_weights = takes_gradients = True
     tuning_grid = "step=[1, 3, 10], ridge=[1, 10, 100]"

@@ -30,7 +30,7 @@ class Refit(Learner):
     Reference: Tiedemann (2020), Robust Online Learning, section 4.2.
     """
 
-    estimator: Regression = Sever()
+    estimator: Regression = Sever(share=0.4, ridge=3.0)
     growth: float = 1.25
 
     shows_weights = needs_horizon = True

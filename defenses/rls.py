@@ -29,8 +29,8 @@ class RLS(Learner):
     Reference: the classical recursion, here in its square-root form.
     """
 
-    ridge: float = 1.0
-    forget: float = 1.0
+    ridge: float = 10.0
+    forget: float = 0.998
 
     shows_weights = True
     tuning_grid = "ridge=[0.1, 1, 10], forget=[0.99, 0.998, 1]"

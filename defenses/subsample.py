@@ -20,7 +20,7 @@ from arena.seeds import mix, uniform
 class Subsample(ExpertPool):
     """A pool of `layers` experts, of which the j-th, from 0, learns from each round with probability `rate`ʲ.
 
-    The sparse ones rarely meet an outlier. Weights follow w ← w·(1 + `eta`·regret), and `eta` defaults to 1/√T.
+    The sparse ones rarely meet an outlier. Weights follow w ← w·(1 + `eta`·regret).
     O(layers) predictions of the base a round.
 
     Reference: the full-information form of Lykouris, Mirrokni and Paes Leme (2018), Stochastic Bandits Robust to
@@ -29,22 +29,21 @@ class Subsample(ExpertPool):
 
     rate: float = 0.25
     layers: int = 4
-    eta: float | None = None
+    eta: float = 0.03
 
     tuning_grid = "rate=[0.1, 0.25, 0.5], eta=[0.03, 0.1, 0.3]"
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_positive(rate=self.rate, layers=self.layers)
-        require_share(rate=self.rate, eta=self.eta or 0)
+        require_share(rate=self.rate, eta=self.eta)
 
     def build_bank(self, setup: Setup) -> Pool:
         experts = self.experts_for(setup, self.layers)
         chances = np.tile(float(self.rate) ** np.arange(self.layers), setup.rows)
         gate = Lottery(chances, ~experts.keys, np.zeros(experts.rows, dtype=np.int64))
-        eta = min(setup.rounds**-0.5, 0.5) if self.eta is None else float(self.eta)
         base = Filtered(gate, self.base.build_bank(experts), setup.loss.function)
-        return self.pool(setup, self.layers, Fixed(eta), base)
+        return self.pool(setup, self.layers, Fixed(float(self.eta)), base)
 
 
 @compilable

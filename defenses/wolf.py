@@ -18,7 +18,9 @@ class WoLF(RLS):
     Reference: Duran-Martin et al. (2024), WoLF, an outlier-robust Kalman filter.
     """
 
-    c: float = 1.0
+    ridge: float = 1.0
+    forget: float = 0.99
+    c: float = 3.0
 
     tuning_grid = "forget=[0.99, 0.998, 1], c=[0.3, 1, 3]"
 

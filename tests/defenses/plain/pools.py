@@ -85,9 +85,8 @@ class Flh(Pool):
 
 class Aflh(Flh):
     def arrange(self):
-        """The old leave before the newcomer joins, so its share is exactly 1/t."""
-        self.experts = [each for each in self.experts if self.t - each.born < 4 * (each.born & -each.born) + 1]
         super().arrange()
+        self.experts = [each for each in self.experts if self.t - each.born < 4 * (each.born & -each.born) + 1]
 
 
 class Saol(Pool):
