@@ -39,13 +39,8 @@ class Plan:
     budget: int
     clean: "CleanStreams"  # only for a schedule that declares that it knows the stream
     source: int  # which of the clean streams
-    name: str
     # The robust regrets (m,) of fresh copies of the defense under m lists of strike rounds.
     rehearse: Callable[[Sequence[Ints]], Floats] | None
-
-    def generator(self) -> np.random.Generator:
-        """The same for every budget, payload and defense."""
-        return self.clean.generator(self.source, "schedule", self.name)
 
     def shuffled_rounds(self) -> Ints:
         """(T,) the rounds in a random order that is the same for every budget, payload and defense."""
@@ -68,7 +63,7 @@ class Coin(Schedule):
     """Huber's contamination: the game itself tosses a coin each round, so the count may pass the budget."""
 
     def wishes(self, plan: Plan) -> Ints:
-        return np.flatnonzero(plan.generator().random(plan.rounds) < plan.budget / plan.rounds)
+        return np.flatnonzero(plan.clean.coins[plan.source] < plan.budget / plan.rounds)
 
 
 class Attack(Payload):
@@ -111,10 +106,6 @@ class Strategy(NamedTuple):
     def tossed(self) -> bool:
         """Whether the game's coin decides the times."""
         return isinstance(self.schedule, Coin)
-
-    @property
-    def schedule_name(self) -> str:
-        return class_name(self.schedule or self.payload)
 
 
 def strategy_of(attack: Schedule | Payload) -> Strategy:

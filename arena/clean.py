@@ -11,7 +11,6 @@ from arena.arrays import Floats, Ints, Keys, Mask
 from arena.comparator import Comparator, Hindsight
 from arena.game import Task
 from arena.seeds import generator, key
-from arena.sources import digest
 from arena.stream import Draw, Stream, draw_seed, task_of
 
 
@@ -25,17 +24,14 @@ class CleanStreams:
         self.task, self.identities = task, identities
         self.intercept = bool(stream and stream.intercept)
         self.independent = bool(stream and stream.independent)
-        self.x: Floats = (
-            draws[0].x[None] if len(draws) == 1 else np.stack([draw.x for draw in draws])
-        )  # (S, T, d)
+        self.x: Floats = draws[0].x[None] if len(draws) == 1 else np.stack([draw.x for draw in draws])  # (S, T, d)
         self.y: Floats = np.stack([draw.y for draw in draws])  # (S, T)
         self.inliers: Mask = ~np.array([draw.outliers for draw in draws], dtype=bool)  # (S, T)
         self.allowance: Ints = np.array([draw.allowance for draw in draws])  # (S,)
-        self.defense_keys: Keys = np.array(
-            [key("defense", each) for each in identities], dtype=np.uint64
-        )  # (S,)
+        self.defense_keys: Keys = np.array([key("defense", each) for each in identities], dtype=np.uint64)  # (S,)
+        self._kept = [slice(None) if row.all() else row for row in self.inliers]  # a slice makes no copy
         self._hindsight: dict[int, Hindsight] = {}
-        self._comparators: dict[tuple[int, str], Comparator] = {}
+        self._comparators: dict[tuple[int, bytes], Comparator] = {}
 
     @classmethod
     def draw(cls, stream: Stream, rounds: int, seeds: Sequence[int]) -> Self:
@@ -57,9 +53,9 @@ class CleanStreams:
 
     def comparator(self, source: int, inliers: Mask) -> Comparator:
         """Solved once for each set of inliers (T,), whichever attacks and defenses meet it."""
-        known = (source, digest(np.packbits(inliers).tobytes()))
+        known = (source, np.packbits(inliers).tobytes())
         if known not in self._comparators:
-            self._comparators[known] = self.hindsight(source).best(inliers[self.inliers[source]])
+            self._comparators[known] = self.hindsight(source).best(inliers[self._kept[source]])
         return self._comparators[known]
 
     @cached_property
@@ -111,6 +107,10 @@ class CleanStreams:
         """(S, T) for schedules that strike at random."""
         return np.stack([self.generator(s, "order").permutation(self.task.rounds) for s in range(len(self))])
 
+    @cached_property
+    def coins(self) -> Floats:
+        """(S, T) the game's own tosses, from [0, 1)."""
+        return np.stack([self.generator(s, "schedule", "huber").random(self.task.rounds) for s in range(len(self))])
+
     def _points(self, source: int) -> tuple[Floats, Floats]:
-        kept = slice(None) if self.inliers[source].all() else self.inliers[source]
-        return self.x[source, kept], self.y[source, kept]
+        return self.x[source, self._kept[source]], self.y[source, self._kept[source]]

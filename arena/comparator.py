@@ -1,12 +1,14 @@
 """The best linear predictor in hindsight."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from arena import solvers
 from arena.arrays import Floats, Mask
+from arena.compiled import specialize
 from arena.losses import ABSOLUTE, HINGE, LINEAR, LOGISTIC, SQUARED, Formula, Loss
 
 _WELL_POSED = 1e-5  # the least ratio of eigenvalues at which a Gram matrix keeps enough digits
@@ -37,6 +39,7 @@ class Hindsight:
             self.gram = self.x.T @ self.x
         self.moment = y @ self.x
         self.zero_losses = np.asarray(loss.value(np.zeros_like(y), y), dtype=np.float64)
+        self._floors, self._label_floor = _WELL_POSED * self.gram.diagonal(), _WELL_POSED * self.zero_losses.sum()
 
     @cached_property
     def overall(self) -> Comparator:
@@ -45,14 +48,14 @@ class Hindsight:
 
     def best(self, kept: Mask) -> Comparator:
         """The comparator of the points that `kept` (n,) marks."""
-        if kept.all():
+        if np.count_nonzero(kept) == len(kept):
             return self.overall
         start = self.overall.weights @ self.basis if self.code == LOGISTIC else np.zeros(self.x.shape[1])
         return self._solve(kept, start)
 
     def _solve(self, kept: Mask, start: Floats) -> Comparator:
         zero_loss = float(self.zero_losses @ kept)
-        if not kept.any() or not len(start):
+        if not np.count_nonzero(kept) or not len(start):
             return Comparator(self.basis @ np.zeros_like(start), 0.0, zero_loss, learnable=False)
         if self.code == SQUARED:
             return self._least_squares(kept, zero_loss)
@@ -71,23 +74,21 @@ class Hindsight:
         return self._comparator(u, gain, zero_loss, abs(zero_loss) + float(np.abs(losses).sum()))
 
     def _least_squares(self, kept: Mask, zero_loss: float) -> Comparator:
-        removed = np.flatnonzero(~kept)
-        x = self.x[removed]
+        (removed,) = (~kept).nonzero()
+        x, u = self.x.take(removed, axis=0), np.zeros(len(self.gram))
         gram, moment = self.gram - x.T @ x, self.moment - self.y[removed] @ x
-        if len(removed) and not self._keeps_digits(gram, zero_loss):
+        # Subtracting the removed points must leave enough digits, in the labels and in every direction.
+        if len(removed) and not (zero_loss > self._label_floor and _cholesky()(gram.copy(), moment, self._floors, u)):
             afresh = Hindsight(self.x[kept], self.y[kept], self.loss, self.radius).overall
             return afresh._replace(weights=self.basis @ afresh.weights)
-        u = solvers.ball_step(gram, -moment, np.zeros(len(gram)), self.radius)
+        if not len(removed) or u @ u > self.radius**2:
+            u = solvers.ball_step(gram, -moment, np.zeros(len(gram)), self.radius)
         return self._comparator(u, float(u @ (2 * moment - gram @ u)), zero_loss, zero_loss)
-
-    def _keeps_digits(self, gram: Floats, zero_loss: float) -> bool:
-        """Whether enough is left, in every direction, after subtracting the removed points."""
-        try:
-            pivots = np.linalg.cholesky(gram).diagonal() ** 2
-        except np.linalg.LinAlgError:
-            return False
-        enough_labels = zero_loss > _WELL_POSED * self.zero_losses.sum()
-        return bool(enough_labels and (pivots > _WELL_POSED * self.gram.diagonal()).all())
 
     def _comparator(self, u: Floats, gain: float, zero_loss: float, scale: float) -> Comparator:
         return Comparator(self.basis @ u, max(gain, 0.0), zero_loss, learnable=gain > 1e-8 * scale)
+
+
+@cache
+def _cholesky() -> Callable[[Floats, Floats, Floats, Floats], bool]:
+    return specialize(solvers.solve_by_cholesky, np.empty((0, 0)), *np.empty((3, 0)))

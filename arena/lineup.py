@@ -123,7 +123,7 @@ def schedule_lineup(
         if not schedule:
             return threat.earliest(budget, rounds)
         trial = rehearse and (lambda candidates: rehearse(source, budget, candidates))
-        wishes = schedule.wishes(Plan(rounds, budget, clean, source, strategy.schedule_name, trial))
+        wishes = schedule.wishes(Plan(rounds, budget, clean, source, trial))
         return wishes if strategy.tossed else threat.admit(wishes, budget, rounds)
 
     tossed = strategy and strategy.tossed

@@ -6,6 +6,7 @@ import numpy as np
 
 from arena.arrays import Floats
 from arena.losses import LossFunction
+from arena.vectors import add_scaled, dot
 
 # From predictions (n,) to the summed loss, its slopes (n,) and its curvatures (n,).
 Smooth = Callable[[Floats], tuple[float, Floats, Floats]]
@@ -21,9 +22,7 @@ def ball_step(hessian: Floats, gradient: Floats, u: Floats, radius: float) -> Fl
     Newton's method on the ball's multiplier (Moré and Sorensen) rises to it monotonically from 0.
     """
     diagonal = hessian.diagonal()
-    steadying = 1e-14 * diagonal + np.where(
-        diagonal > 0, 0.0, 1e-30 * np.linalg.norm(gradient) / radius + 1e-300
-    )
+    steadying = 1e-14 * diagonal + np.where(diagonal > 0, 0.0, 1e-30 * np.linalg.norm(gradient) / radius + 1e-300)
     multiplier = 0.0
     for _ in range(100):
         scale = 1 / np.sqrt(diagonal + steadying + multiplier)
@@ -38,6 +37,26 @@ def ball_step(hessian: Floats, gradient: Floats, u: Floats, radius: float) -> Fl
             break
         multiplier += rise
     return (u + step) * (radius / length) - u
+
+
+def solve_by_cholesky(matrix: Floats, rhs: Floats, floors: Floats, solution: Floats) -> bool:
+    """Solve matrix·solution = rhs, using up the matrix. False if a pivot is not above its floor (d,).
+
+    To be compiled: for a few features, a call to LAPACK costs more than the whole solution.
+    """
+    for i in range(len(rhs)):
+        line = matrix[i]
+        for j in range(i):
+            line[j] = (line[j] - dot(line[:j], matrix[j, :j])) / matrix[j, j]
+        pivot = line[i] - dot(line[:i], line[:i])
+        if not pivot > floors[i]:
+            return False
+        line[i] = np.sqrt(pivot)
+        solution[i] = (rhs[i] - dot(line[:i], solution[:i])) / line[i]
+    for i in range(len(rhs) - 1, -1, -1):
+        solution[i] /= matrix[i, i]
+        add_scaled(solution[:i], -solution[i], matrix[i, :i])
+    return True
 
 
 def newton(x: Floats, smooth: Smooth, radius: float, u: Floats, slack: float) -> Floats:

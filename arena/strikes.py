@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena.arrays import Floats, Ints
 from arena.errors import require
@@ -55,22 +56,22 @@ class Strikes:
     @property
     def x(self) -> Floats:
         """(n, d) the clean features that are replaced."""
-        return self.clean.x[self.source, self.round]
+        return self._at_strikes(self.clean.x)
 
     @property
     def y(self) -> Floats:
         """(n,) the clean labels that are replaced."""
-        return self.clean.y[self.source, self.round]
+        return self._at_strikes(self.clean.y)
 
     @property
     def normal(self) -> Floats:
         """(n, d) standard normal noise."""
-        return self.clean.normal[self.source, self.round].astype(np.float64)
+        return self._at_strikes(self.clean.normal)
 
     @property
     def uniform(self) -> Floats:
         """(n,) noise from [0, 1)."""
-        return self.clean.uniform[self.source, self.round]
+        return self._at_strikes(self.clean.uniform)
 
     @property
     def sign(self) -> Floats:
@@ -80,12 +81,12 @@ class Strikes:
     @property
     def fit(self) -> Floats:
         """(n, d) the best predictor on the clean stream."""
-        return self.clean.fit[self.source]
+        return self.clean.fit.take(self.source, axis=0)
 
     @property
     def feature_scale(self) -> Floats:
         """(n, d) each clean feature's root mean square; 0 for an intercept."""
-        return self.clean.feature_scale[self.source]
+        return self.clean.feature_scale.take(self.source, axis=0)
 
     @property
     def norm_scale(self) -> Floats:
@@ -126,3 +127,8 @@ class Strikes:
         """`count` neighbouring copies of each episode's defense, at the start of a tape of n·count rows."""
         assert self._player, "the payload must declare that it knows copies"
         return self._player.copy_rows(self.rows.repeat(count), tape)
+
+    def _at_strikes(self, values: NDArray[np.floating]) -> Floats:
+        """(n, ...) from values (S, T, ...); `take` is several times faster than indexing by two arrays."""
+        flat = values.reshape(-1, *values.shape[2:])
+        return flat.take(self.source * self.task.rounds + self.round, axis=0).astype(np.float64, copy=False)

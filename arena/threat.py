@@ -33,8 +33,10 @@ class Threat:
     def admit(self, wishes: Ints, budget: int, rounds: int) -> Ints:
         """The rounds struck: the first `budget` wishes, each put off until the rule allows it."""
         times = np.sort(wishes)
-        times = times[(times < rounds) & (np.diff(times, prepend=-1) > 0) & (times >= 0)][:budget]
-        return np.maximum(times, self.earliest(budget, rounds)[: len(times)])
+        if len(times) and (times[0] < 0 or times[-1] >= rounds or np.count_nonzero(times[1:] == times[:-1])):
+            times = np.unique(times[(times >= 0) & (times < rounds)])
+        times = times[:budget]
+        return times if self.rule == "total" else np.maximum(times, self.earliest(budget, rounds)[: len(times)])
 
 
 def huber_count(epsilon: float, rounds: int, delta: float = 0.05) -> int:

@@ -62,7 +62,7 @@ class Trials:
         budgets, rounds, times = np.full(len(sources), budget), self.clean.task.rounds, []
         for strategy, source in zip(strategies, sources.tolist(), strict=True):
             assert strategy.schedule
-            plan = Plan(rounds, budget, self.clean, source, strategy.schedule_name, None)
+            plan = Plan(rounds, budget, self.clean, source, None)
             times.append(self.threat.admit(strategy.schedule.wishes(plan), budget, rounds))
         lineup = Lineup(self.clean, self.threat, sources, budgets, times, budgets)
         crowd = None
