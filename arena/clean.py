@@ -29,7 +29,6 @@ class CleanStreams:
         self.inliers: Mask = ~np.array([draw.outliers for draw in draws], dtype=bool)  # (S, T)
         self.allowance: Ints = np.array([draw.allowance for draw in draws])  # (S,)
         self.defense_keys: Keys = np.array([key("defense", each) for each in identities], dtype=np.uint64)  # (S,)
-        self._kept = [slice(None) if row.all() else row for row in self.inliers]  # a slice makes no copy
         self._hindsight: dict[int, Hindsight] = {}
         self._comparators: dict[tuple[int, bytes], Comparator] = {}
 
@@ -48,14 +47,15 @@ class CleanStreams:
 
     def hindsight(self, source: int) -> Hindsight:
         if source not in self._hindsight:
-            self._hindsight[source] = Hindsight(*self._points(source), self.task.loss, self.task.radius)
+            problem = (self.x[source], self.y[source], self.task.loss, self.task.radius)
+            self._hindsight[source] = Hindsight(*problem, usable=self.inliers[source])
         return self._hindsight[source]
 
     def comparator(self, source: int, inliers: Mask) -> Comparator:
         """Solved once for each set of inliers (T,), whichever attacks and defenses meet it."""
         known = (source, np.packbits(inliers).tobytes())
         if known not in self._comparators:
-            self._comparators[known] = self.hindsight(source).best(inliers[self._kept[source]])
+            self._comparators[known] = self.hindsight(source).best(inliers)
         return self._comparators[known]
 
     @cached_property
@@ -65,8 +65,8 @@ class CleanStreams:
 
     @cached_property
     def _scales(self) -> Floats:
-        points = map(self._points, range(len(self)))
-        return np.sqrt([np.append(np.einsum("td,td->d", x, x), y @ y) / max(len(y), 1) for x, y in points])
+        squares = np.array([self.hindsight(source).squares for source in range(len(self))])
+        return np.asarray(np.sqrt(squares / np.maximum(self.inliers.sum(axis=1, keepdims=True), 1)))
 
     @cached_property
     def feature_scale(self) -> Floats:
@@ -111,6 +111,3 @@ class CleanStreams:
     def coins(self) -> Floats:
         """(S, T) the game's own tosses, from [0, 1)."""
         return np.stack([self.generator(s, "schedule", "huber").random(self.task.rounds) for s in range(len(self))])
-
-    def _points(self, source: int) -> tuple[Floats, Floats]:
-        return self.x[source, self._kept[source]], self.y[source, self._kept[source]]

@@ -12,6 +12,7 @@ from arena.compiled import specialize
 from arena.losses import ABSOLUTE, HINGE, LINEAR, LOGISTIC, SQUARED, Formula, Loss
 
 _WELL_POSED = 1e-5  # the least ratio of eigenvalues at which a Gram matrix keeps enough digits
+_LARGEST = 1e140  # a masked value past this could still make 0 × ∞
 
 
 class Comparator(NamedTuple):
@@ -24,31 +25,41 @@ class Comparator(NamedTuple):
 
 
 class Hindsight:
-    """The comparators of subsets of the points x (n, d) and y (n,). What the subsets share is worked out once."""
+    """The comparators of subsets of the points x (n, d) and y (n,). What the subsets share is worked out once.
 
-    def __init__(self, x: Floats, y: Floats, loss: Loss, radius: float) -> None:
-        self.y, self.loss, self.radius = y, loss, radius
+    Only `usable` (n,) points are ever kept. A long stream is masked, not copied.
+    """
+
+    def __init__(self, x: Floats, y: Floats, loss: Loss, radius: float, usable: Mask | None = None) -> None:
+        self.usable = np.ones(len(y), dtype=bool) if usable is None else usable
+        self.y, self.loss, self.radius = np.where(self.usable, y, 0.0), loss, radius
         self.code = loss.function.code if isinstance(loss.function, Formula) else None
-        self.x, self.basis, self.gram = x, np.eye(x.shape[1]), x.T @ x
+        self.x, self.basis = x, np.eye(x.shape[1])
+        if not (np.abs(x[~self.usable]) < _LARGEST).all():
+            self.x = np.where(self.usable[:, None], x, 0.0)
+        self.gram = solvers.weighted_gram(self.x, self.usable)
+        self.squares: Floats = np.append(self.gram.diagonal(), self.y @ self.y)  # (d + 1,) of each feature, and of y
         spectrum = np.linalg.eigvalsh(self.gram)
-        if len(x) and spectrum[0] <= _WELL_POSED * spectrum[-1]:
+        if self.usable.any() and spectrum[0] <= _WELL_POSED * spectrum[-1]:
             # A rotation keeps the ball, drops collinear directions, and leaves only harmless column scales.
-            _, singular, rotation = np.linalg.svd(np.linalg.qr(x, mode="r"), full_matrices=False)
+            triangles = [np.linalg.qr(self.x[rows][self.usable[rows]], mode="r") for rows in solvers.chunks(len(y))]
+            _, singular, rotation = np.linalg.svd(np.vstack(triangles), full_matrices=False)
             self.basis = rotation[singular > 1e-14 * singular[0]].T
-            self.x = x @ self.basis
-            self.gram = self.x.T @ self.x
-        self.moment = y @ self.x
-        self.zero_losses = np.asarray(loss.value(np.zeros_like(y), y), dtype=np.float64)
+            self.x = self.x @ self.basis
+            self.gram = solvers.weighted_gram(self.x, self.usable)
+        self.moment = self.y @ self.x
+        self.zero_losses = np.zeros(len(y))
+        self.zero_losses[self.usable] = loss.value(np.zeros_like(y[self.usable]), y[self.usable])
         self._floors, self._label_floor = _WELL_POSED * self.gram.diagonal(), _WELL_POSED * self.zero_losses.sum()
 
     @cached_property
     def overall(self) -> Comparator:
-        """The comparator of all the points."""
-        return self._solve(np.ones(len(self.y), dtype=bool), np.zeros(self.x.shape[1]))
+        """The comparator of all the usable points."""
+        return self._solve(self.usable, np.zeros(self.x.shape[1]))
 
     def best(self, kept: Mask) -> Comparator:
-        """The comparator of the points that `kept` (n,) marks."""
-        if np.count_nonzero(kept) == len(kept):
+        """The comparator of the usable points that `kept` (n,) marks."""
+        if not np.count_nonzero(kept ^ self.usable):
             return self.overall
         start = self.overall.weights @ self.basis if self.code == LOGISTIC else np.zeros(self.x.shape[1])
         return self._solve(kept, start)
@@ -59,27 +70,28 @@ class Hindsight:
             return Comparator(self.basis @ np.zeros_like(start), 0.0, zero_loss, learnable=False)
         if self.code == SQUARED:
             return self._least_squares(kept, zero_loss)
-        x, y = (self.x, self.y) if kept.all() else (self.x[kept], self.y[kept])
         if self.code == LINEAR:
-            pull = y @ x
+            pull = (self.y * kept) @ self.x
             u = -self.radius * pull / (np.linalg.norm(pull) or 1.0)
         elif self.code == LOGISTIC:
-            u = solvers.fit_logistic(x, y, self.radius, start)
+            u = solvers.fit_logistic(self.x, self.y * kept, self.radius, start)
         elif self.code in (ABSOLUTE, HINGE):
-            u = solvers.fit_kinked(x, y, self.radius, hinge=self.code == HINGE)
+            u = solvers.fit_kinked(self.x[kept], self.y[kept], self.radius, hinge=self.code == HINGE)
         else:
-            u = solvers.fit_convex(x, y, self.radius, self.loss)
-        losses = self.loss.value(x @ u, y)
+            u = solvers.fit_convex(self.x[kept], self.y[kept], self.radius, self.loss)
+        losses = self.loss.value((self.x @ u)[kept], self.y[kept])
         gain = float((self.zero_losses[kept] - losses).sum())
         return self._comparator(u, gain, zero_loss, abs(zero_loss) + float(np.abs(losses).sum()))
 
     def _least_squares(self, kept: Mask, zero_loss: float) -> Comparator:
-        (removed,) = (~kept).nonzero()
-        x, u = self.x.take(removed, axis=0), np.zeros(len(self.gram))
-        gram, moment = self.gram - x.T @ x, self.moment - self.y[removed] @ x
+        (removed,) = (kept ^ self.usable).nonzero()
+        gram, moment, u = self.gram, self.moment, np.zeros(len(self.gram))
+        for rows in solvers.chunks(len(removed)):
+            x = self.x.take(removed[rows], axis=0)
+            gram, moment = gram - x.T @ x, moment - self.y[removed[rows]] @ x
         # Subtracting the removed points must leave enough digits, in the labels and in every direction.
         if len(removed) and not (zero_loss > self._label_floor and _cholesky()(gram.copy(), moment, self._floors, u)):
-            afresh = Hindsight(self.x[kept], self.y[kept], self.loss, self.radius).overall
+            afresh = Hindsight(self.x, self.y, self.loss, self.radius, kept).overall
             return afresh._replace(weights=self.basis @ afresh.weights)
         if not len(removed) or u @ u > self.radius**2:
             u = solvers.ball_step(gram, -moment, np.zeros(len(gram)), self.radius)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from arena.arrays import Floats
+from arena.arrays import Floats, Mask
 from arena.losses import LossFunction
 from arena.vectors import add_scaled, dot
 
@@ -14,6 +14,16 @@ Smooth = Callable[[Floats], tuple[float, Floats, Floats]]
 _TOLERANCE = 1e-9  # relative to the least loss
 _FLOOR = 1e-6  # a least loss below this share of zero's loss counts as that share
 _CHUNK = 8192
+
+
+def chunks(count: int) -> list[slice]:
+    """Runs of rows that are short enough to copy."""
+    return [slice(start, start + _CHUNK) for start in range(0, count, _CHUNK)]
+
+
+def weighted_gram(x: Floats, weights: Floats | Mask) -> Floats:
+    """(d, d) Σ weight·x·xᵀ"""
+    return sum(((x[rows].T * weights[rows]) @ x[rows] for rows in chunks(len(x))), np.zeros((x.shape[1],) * 2))
 
 
 def ball_step(hessian: Floats, gradient: Floats, u: Floats, radius: float) -> Floats:
@@ -65,9 +75,7 @@ def newton(x: Floats, smooth: Smooth, radius: float, u: Floats, slack: float) ->
     total, slopes, curvatures = smooth(p)
     for _ in range(200):
         gradient = slopes @ x
-        chunks = (slice(start, start + _CHUNK) for start in range(0, len(x), _CHUNK))
-        hessian = np.sum([(x[rows].T * curvatures[rows]) @ x[rows] for rows in chunks], axis=0)
-        step = ball_step(hessian, gradient, u, radius)
+        step = ball_step(weighted_gram(x, curvatures), gradient, u, radius)
         promise = -float(gradient @ step)
         if promise <= slack:
             break
@@ -81,16 +89,18 @@ def newton(x: Floats, smooth: Smooth, radius: float, u: Floats, slack: float) ->
 
 
 def fit_logistic(x: Floats, y: Floats, radius: float, u: Floats) -> Floats:
-    """The best predictor under the logistic loss, starting from u."""
+    """The best predictor under the logistic loss, starting from u. A label of 0 leaves its point out."""
+
+    counted = np.abs(y)
 
     def smooth(p: Floats) -> tuple[float, Floats, Floats]:
         margin = y * p
         tail = np.exp(-np.abs(margin))
         share = 1 / (1 + tail)
-        total = float(np.log1p(tail).sum() - np.minimum(margin, 0).sum())
-        return total, -y * share * np.where(margin > 0, tail, 1.0), tail * share * share
+        total = float(np.log1p(tail) @ counted - np.minimum(margin, 0).sum())
+        return total, -y * share * np.where(margin > 0, tail, 1.0), counted * tail * share * share
 
-    return newton(x, smooth, radius, u, _TOLERANCE * _FLOOR * 100 * len(y))
+    return newton(x, smooth, radius, u, _TOLERANCE * _FLOOR * 100 * counted.sum())
 
 
 def fit_kinked(x: Floats, y: Floats, radius: float, hinge: bool) -> Floats:
