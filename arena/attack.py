@@ -44,7 +44,7 @@ class Plan:
 
     def shuffled_rounds(self) -> Ints:
         """(T,) the rounds in a random order that is the same for every budget, payload and defense."""
-        return self.clean.shuffled_rounds[self.source]
+        return np.asarray(self.clean.shuffled_rounds[self.source])
 
 
 class Schedule(Entry, ABC):

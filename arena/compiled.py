@@ -100,7 +100,7 @@ def _layout(value: Any, classes: set[type]) -> Hashable | None:
     if isinstance(value, np.ndarray):
         return (value.dtype.char, value.ndim, value.flags.c_contiguous, value.flags.writeable)
     if isinstance(value, int | float | np.number | np.bool_):
-        return type(value)
+        return type(value).__name__
     if type(value) is not tuple:
         if type(value) not in _classes:
             return None

@@ -34,7 +34,7 @@ def log1p(x: Any) -> Any:
 
 
 @loop_form_of(log1p, reorder=False)
-def _log1p(x: float) -> float:
+def _log1p(x: float) -> Any:
     z = x / (2.0 + x)
     return z * _polynomial(_LOG_TERMS, z * z)
 

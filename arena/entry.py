@@ -41,12 +41,14 @@ def register(name: str) -> Callable[[EntryClass], EntryClass]:
     return enter
 
 
-@cache
-def signature(cls: "type[Entry]") -> inspect.Signature:
+def signature(cls: Any) -> inspect.Signature:
     """The parameters of the class's constructor."""
-    if cls.__init__ is object.__init__:
-        return inspect.Signature()
-    return inspect.Signature(list(inspect.signature(cls.__init__).parameters.values())[1:])
+    return inspect.Signature() if cls.__init__ is object.__init__ else _without_self(cls.__init__)
+
+
+@cache
+def _without_self(method: Callable[..., None]) -> inspect.Signature:
+    return inspect.Signature(list(inspect.signature(method).parameters.values())[1:])
 
 
 def parameters(entry: Entry, defaults: bool = True) -> dict[str, Any]:

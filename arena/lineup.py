@@ -1,12 +1,12 @@
 """A batch of episodes before any defense plays: who meets which outliers, and what is scored."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from arena.arrays import Floats, Ints, Mask
+from arena.arrays import Floats, Ints, Mask, for_kernels
 from arena.attack import Plan, Strategy
 from arena.bank import Setup
 from arena.clean import CleanStreams
@@ -76,8 +76,7 @@ class Lineup:
 
     def place(self, strikes: Ints, x: Floats, y: Floats) -> None:
         """Write the outliers x (n, d) and y (n,) of `strikes` (n,) on the tape, pulled back within reach."""
-        points = (np.require(values, np.float64, "CW") for values in (x, y))
-        arguments = (self.tape, self.placing, strikes, *points)
+        arguments = (self.tape, self.placing, strikes, for_kernels(x), for_kernels(y))
         self._place = self._place or specialize(_place, *arguments)
         self._place(*arguments)
 
@@ -122,7 +121,7 @@ def schedule_lineup(
             return np.empty(0, dtype=np.int64)
         if not schedule:
             return threat.earliest(budget, rounds)
-        trial = rehearse and (lambda candidates: rehearse(source, budget, candidates))
+        trial = partial(rehearse, source, budget) if rehearse else None
         wishes = schedule.wishes(Plan(rounds, budget, clean, source, trial))
         return wishes if strategy.tossed else threat.admit(wishes, budget, rounds)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.arrays import Floats, Ints
+from arena.arrays import Floats, Ints, for_kernels
 from arena.bank import COLD, Bank
 from arena.compiled import compilable, kernel
 from arena.vectors import norm, set_scaled
@@ -43,7 +43,7 @@ class Block(NamedTuple):
 
 def plain_tape(x: Floats, y: Floats) -> Tape:
     """A tape that plays x (B, T, d) and y (B, T) as they are."""
-    x, y = (np.require(values, np.float64, "CW") for values in (x, y))
+    x, y = for_kernels(x), for_kernels(y)
     slot = np.full(y.shape, CLEAN, dtype=np.int32)
     return Tape(x, y, np.arange(len(y)), slot, np.empty((0, x.shape[2])), np.empty(0))
 

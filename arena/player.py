@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from arena.arrays import Floats, Ints
+from arena.arrays import Floats, Ints, for_kernels
 from arena.bank import Learner, Setup, take_rows
 from arena.compiled import can_compile, compile_seconds, specialize
 from arena.failures import Failure, describe, referee
@@ -73,7 +73,7 @@ class Player:
 
     def query(self, rows: Ints, points: Floats) -> Floats:
         """What `rows` (n,) would now predict (n, m) for points (n, m, d) or (1, m, d). A failed row says 0."""
-        points, answers = np.require(points, np.float64, "CW"), np.zeros((len(rows), points.shape[1]))
+        points, answers = for_kernels(points), np.zeros((len(rows), points.shape[1]))
         if self.compiled:
             self._call(query_rows, self.bank, rows, points, answers)
         else:

@@ -133,7 +133,7 @@ def _construct(cls: type[Entry], name: str, arguments: dict[str | int, Any]) -> 
 
 def _argument(cls: type[Entry], name: str, key: str, value: Any) -> Any:
     """`value` as the parameter's annotation wants it: a nested entry, or a checked plain value."""
-    options = _annotated(cls).get(key, ())
+    options = _annotated(cls.__init__).get(key, ())
     if Call in options:  # the class reads this part of the spec itself
         return value
     nested = [o for o in options if isinstance(o, type) and issubclass(o, Entry)]
@@ -158,9 +158,9 @@ def _argument(cls: type[Entry], name: str, key: str, value: Any) -> Any:
 
 
 @cache
-def _annotated(cls: type[Entry]) -> dict[str, tuple[Any, ...]]:
+def _annotated(constructor: typing.Callable[..., None]) -> dict[str, tuple[Any, ...]]:
     try:
-        hints = typing.get_type_hints(cls.__init__)
+        hints = typing.get_type_hints(constructor)
     except Exception:  # names imported only for type checkers, or annotations that are no types
         return {}
     unions = (types.UnionType, typing.Union)

@@ -28,7 +28,8 @@ def mix(keys: Keys, counter: int | Keys) -> Keys:
     z = keys + (np.uint64(counter) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return z ^ (z >> np.uint64(31))
+    mixed: Keys = z ^ (z >> np.uint64(31))
+    return mixed
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena import limits, registry
-from arena.arrays import Floats, Mask
+from arena.arrays import Floats, Mask, for_kernels
 from arena.entry import Entry, class_name, label, parameters, write_value
 from arena.errors import ArenaError, require
 from arena.failures import describe
@@ -84,7 +84,7 @@ def draw_seed(stream: Stream, task: Task, seed: int) -> Draw:
 
 def checked_draw(drawn: Draw, task: Task) -> Draw:
     """Refuse points that the task cannot be played on."""
-    x, y = (np.require(values, np.float64, "CW") for values in drawn[:2])
+    x, y = for_kernels(drawn.x), for_kernels(drawn.y)
     marks = np.zeros(task.rounds, dtype=bool) if drawn.outliers is None else np.asarray(drawn.outliers)
     for name, found, wanted in (
         ("x", x.shape, (task.rounds, task.dim)),

@@ -23,7 +23,7 @@ def _dot(a: Floats, b: Floats) -> float:
 
 def total(a: Floats) -> float:
     """Σa"""
-    return a.sum()
+    return np.float64(a.sum())
 
 
 @loop_form_of(total)

@@ -108,7 +108,7 @@ def _average(weights: Floats, guesses: Floats) -> float:
 
 
 @kernel
-def _draw(weights: Floats, guesses: Floats, chance: float) -> Any:
+def _draw(weights: Floats, guesses: Floats, chance: float) -> float:
     left, guess = chance * total(weights), 0.0
     for expert in range(len(weights)):
         if weights[expert] > 0.0:

@@ -13,7 +13,7 @@ _FIGURES = {"curves": "Worst-case breakdown curves", "heatmap": "Defenses agains
 
 def write_pages(results: Results, folder: Path) -> None:
     """Write README.md, leaderboard.csv and the figures."""
-    from arena.leaderboards.figures import save
+    from arena.leaderboards.figures.style import save
 
     matrix, board = results.matrix, results.leaderboard()
     streams = pd.DataFrame(

@@ -71,10 +71,11 @@ class Matrix:
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
         """The inverse of `dataclasses.asdict`, after a trip through JSON."""
+        fields = _frozen(data)
+        for side, info in (("streams", StreamInfo), ("attacks", EntryInfo), ("defenses", EntryInfo)):
+            fields[side] = tuple(info(**_frozen(item)) for item in data[side])
+        return cls(**fields)
 
-        def entries(items: list[dict[str, Any]]) -> tuple[EntryInfo, ...]:
-            return tuple(EntryInfo(**item | {"knows": tuple(item["knows"])}) for item in items)
 
-        streams = tuple(StreamInfo(**item | {"budgets": tuple(item["budgets"])}) for item in data["streams"])
-        sides = {side: entries(data[side]) for side in ("attacks", "defenses")}
-        return cls(**data | sides | {"streams": streams, "seeds": tuple(data["seeds"])})
+def _frozen(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}

@@ -81,7 +81,8 @@ class Suite:
         given = {key: value for key, value in given.items() if changes[key] is not None}
         same_game = all(getattr(self, key) == given[key] for key in given.keys() - {"defenses", "command"})
         renamed = {} if same_game else {"name": "custom", "version": None, "description": ""}
-        return replace(self, **renamed | {"command": ""} | given) if given else self
+        fields: dict[str, Any] = renamed | {"command": ""} | given
+        return replace(self, **fields) if given else self
 
     def shell_command(self) -> str:
         """The command that plays it."""

@@ -1,6 +1,6 @@
 """The checks that every entry must pass: the built-ins in the tests, and users' through `arena check`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from arena.errors import ArenaError, NotApplicableError
 from arena.failures import describe
 from arena.specs import normalize, parse
 
-CHECKS: dict[str, dict[str, Callable[[Any], str | None]]] = {
+CHECKS: dict[str, Mapping[str, Callable[[Any], str | None]]] = {
     "defense": defenses.CHECKS,
     "attack": attacks.CHECKS,
     "payload": attacks.CHECKS,

@@ -11,7 +11,7 @@ import click
 
 from arena.cli import ENTRY_FAILED
 from arena.cli.table_options import table_options
-from arena.leaderboards.running.options import RunOptions, parse_memory, parse_timeout
+from arena.leaderboards.running.options import RunOptions
 from arena.leaderboards.suite import Suite
 
 if TYPE_CHECKING:
@@ -64,8 +64,7 @@ def run_options(command: Command) -> Command:
     @wraps(command)
     def gathered(**arguments: Any) -> Any:
         how = {name: arguments.pop(name) for name in _HOW}
-        parsed = {"timeout": parse_timeout(how["timeout"]), "memory": parse_memory(how["memory"])}
-        return command(options=RunOptions(**how | parsed), **arguments)
+        return command(options=RunOptions.as_written(**how), **arguments)
 
     return _with_options(gathered, _HOW)
 

@@ -12,7 +12,7 @@ from arena.streams.table import TableStream
 def on_table(suite: Suite, source: Any, options: tables.TableOptions, **changes: Any) -> tuple[Suite, "tables.Table"]:
     """The suite with `changes`, and with the whole table in place of its streams, or beside those in `changes`."""
     suite = replace(suite, streams=(), rounds=None).changed(**changes)
-    table = tables.load_table(source, replace(options, loss=suite.loss, radius=suite.radius))  # type: ignore[arg-type]
+    table = tables.load_table(source, replace(options, loss=suite.loss, radius=suite.radius))
     is_file = isinstance(source, str | Path)
     stream = TableStream(table, Path(source).name if is_file else "table")
     stream.data_files = (str(source),) if is_file else ()

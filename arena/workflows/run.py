@@ -8,7 +8,7 @@ from typing import Any
 
 from arena.errors import require, unknown
 from arena.leaderboards.results import Results
-from arena.leaderboards.running.options import RunOptions, parse_memory, parse_timeout
+from arena.leaderboards.running.options import RunOptions
 from arena.leaderboards.suite import Suite
 from arena.leaderboards.tournament import play_suite
 from arena.registry import Spec
@@ -50,8 +50,7 @@ def configure(suite: str | Path | Suite, data: Any = None, **settings: Any) -> t
         {name: value for name, value in settings.items() if name in names and value is not None}
         for names in (_SUITE_SETTINGS, _RUN_SETTINGS, _TABLE_SETTINGS)
     )
-    parsed = {"timeout": parse_timeout(how.get("timeout")), "memory": parse_memory(how.get("memory"))}
-    options = RunOptions(**how | parsed | {"out": Path(how["out"]) if "out" in how else None})
+    options = RunOptions.as_written(**how)
     if data is None:
         require(not table, f"{', '.join(table)} describes a table. Pass it as data=...")
         return Suite.load(suite).changed(**changes), options

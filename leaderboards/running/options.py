@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
+from typing import Any
 
 from arena import limits
 from arena.errors import ArenaError, require
@@ -31,6 +32,11 @@ class RunOptions:
         whole = self.jobs is None or (isinstance(self.jobs, Integral) and self.jobs >= 1)
         require(whole, f"jobs must be a whole number, 1 or more, not {self.jobs!r}. Leave it out for all cores.")
         limits.within(self.jobs or 1, limits.JOBS, "jobs")
+
+    @classmethod
+    def as_written(cls, out: Any = None, timeout: Any = None, memory: Any = None, **others: Any) -> "RunOptions":
+        """From values as users write them, such as a time-out of "10m"."""
+        return cls(Path(out) if out else None, timeout=parse_timeout(timeout), memory=parse_memory(memory), **others)
 
     @property
     def workers(self) -> int:

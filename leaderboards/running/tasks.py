@@ -62,7 +62,7 @@ def play_task(stage: Stage, task: Task) -> dict[str, list[Episode]]:
     for attack, wanted in task.episodes.items():
         budgets, seeds = np.array(wanted).T.copy()
         pairing = Pairing(clean, cast.threat, cast.attack(attack), cast.defenses[task.defense])
-        played[attack] = pairing.play(np.searchsorted(task.seeds, seeds), budgets, lineups)
+        played[attack] = pairing.play(np.asarray(np.searchsorted(task.seeds, seeds)), budgets, lineups)
     return played
 
 
