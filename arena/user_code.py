@@ -65,7 +65,7 @@ def _from_file(path: Path) -> ModuleType:
     followed = sources.follow(name, path)
     for imported in sorted(followed.imported):
         _require_own_helper(path, imported)
-    current = sources.files_digest(followed.files.values())
+    current = sources.digest(*(followed.files[module].read_bytes() for module in sorted(followed.files)))
     if _digests.get(name) != current:
         for edited in followed.files if name in _digests else ():
             sys.modules.pop(edited, None)
