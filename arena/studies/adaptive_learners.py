@@ -22,7 +22,11 @@ Measure = Callable[[pd.DataFrame, str], Estimate]  # of one reading's rows, unde
 def run(lab: Lab) -> Findings:
     rounds, repetitions = lab.size((1500, 25), (100, 3))
     readings = lab.readings or list(READINGS)[: lab.size(None, 2)]
-    tasks = product(readings, range(repetitions), [rounds], [lab.defenses])
+    # A whole reading takes minutes, so those that are not asked for by name get a sample of the counts.
+    every = list(range(rounds // 2 + 1))
+    some = sorted({*every[:4], *every[10:50:10], *every[::50]})
+    counts = {name: every if lab.readings or name == "thesis" else some for name in readings}
+    tasks = [(name, seed, rounds, counts[name], lab.defenses) for name in readings for seed in range(repetitions)]
     table = lab.gather(_repetitions, tasks)
 
     def cases(measure: Measure, scores: Sequence[str] = SCORES) -> dict[str, Estimate]:
@@ -67,17 +71,14 @@ def run(lab: Lab) -> Findings:
     return Findings(claims, table, _panels(table, rounds))
 
 
-def _repetitions(name: str, seed: int, rounds: int, added: Sequence[str]) -> pd.DataFrame:
+def _repetitions(name: str, seed: int, rounds: int, counts: Sequence[int], added: Sequence[str]) -> pd.DataFrame:
     reading = READINGS[name]
-    counts = np.arange(rounds // 2 + 1)
-    if not reading.every_count:
-        counts = np.unique(np.r_[counts[:6], counts[:: max(rounds // 50, 1)], counts[-1]])
     base = f"ogd(step=1, schedule=sqrt, project={reading.project})"
     specs = {"ogd": base} | {pool: f"{pool}(base={base}, cap=1, combine=sample, warm_start=false)" for pool in POOLS}
     specs |= {"top_k": f"top_k(base={base})", "zero": "zero"}
     specs |= {f"{spec} (added)" if spec in specs else spec: spec for spec in added}
     learners = {defense: registry.build("defense", spec) for defense, spec in specs.items()}
-    lineup = lineup_of(draw("gaussian(0.9)", rounds, 1, seed), "random(gross(1))", learners["ogd"], counts.tolist())
+    lineup = lineup_of(draw("gaussian(0.9)", rounds, 1, seed), "random(gross(1))", learners["ogd"], counts)
     least_capped, tables = least_capped_loss(lineup), []
     for defense, learner in learners.items():
         told = reading.told and defense in POOLS

@@ -41,7 +41,7 @@ def _lines(axes: Axes, panel: Panel, looks: dict[str, Any], room: int) -> None:
     """`room` is the width of the legend, in letters."""
     x, y = (panel.table[column].to_numpy() for column in (panel.x, panel.y))
     hue = panel.table[panel.hue].map({name: literal(name) for name in panel.table[panel.hue].unique()}).to_numpy()
-    marks = {"markersize": 4.5 if len(set(x)) < 12 else 0, "linewidth": 1.5 if len(set(x)) < 100 else 0.9}
+    marks = {"markersize": 4.5 if len(set(x)) < 12 else 0}
     sns.lineplot(
         x=x, y=y.clip(max=_LARGEST), hue=hue, style=hue, dashes=False, errorbar=("se", 2), ax=axes, **looks | marks
     )

@@ -54,7 +54,8 @@ class Lab:
 
     def gather(self, measure: Callable[..., pd.DataFrame], arguments: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
         """The tables of `measure(*each)` in the order of `arguments`, whichever worker finishes first."""
-        tasks, tables = [(number, measure, each) for number, each in enumerate(arguments)], {}
+        tasks = [(number, measure, each) for number, each in enumerate(arguments)]
+        tables: dict[int, pd.DataFrame] = {}
         with progress_bar(measure.__name__.strip("_").replace("_", " "), len(tasks)) as advance:
             for (number, *_), outcome in self.workers.map(_perform, tasks):
                 if isinstance(outcome, Failure):
@@ -66,7 +67,7 @@ class Lab:
 
 def parts(**tables: pd.DataFrame) -> pd.DataFrame:
     """Several tables as one, whose first column says which."""
-    return pd.DataFrame(pd.concat(tables, names=["part"]).reset_index(level="part"))
+    return pd.concat(tables, names=["part"]).reset_index(level="part")
 
 
 def _perform(_: object, task: tuple[int, Callable[..., pd.DataFrame], tuple[Any, ...]]) -> pd.DataFrame:

@@ -16,7 +16,9 @@ _CHUNK = 250  # seeds a task
 
 
 def run(lab: Lab) -> Findings:
-    defenses = lab.with_added(*lab.size(list(registry.built_ins("defense")), ["zero", "ogd", "top_k", "saol"]))
+    # Adapters stand for other libraries' models, which may not be installed. `-d` adds them.
+    own = [name for name, cls in registry.built_ins("defense").items() if not getattr(cls, "runs_foreign_code", False)]
+    defenses = lab.with_added(*lab.size(own, ["zero", "ogd", "top_k", "saol"]))
     starts = range(0, lab.size(4000, _CHUNK), _CHUNK)
     table = lab.gather(_games, [(game, start, defenses) for game in ("linear", "convex") for start in starts])
     skipped = table[table.status == "skipped"].groupby("game", sort=False).defense.unique()
@@ -55,6 +57,6 @@ def run(lab: Lab) -> Findings:
 def _games(game: str, first_seed: int, defenses: Sequence[str]) -> pd.DataFrame:
     """All inliers share the hidden sign ζ, so the best comparator is the paper's: −Wζ, or Wζ when strongly convex."""
     clean = draw(f"{game}_lower_bound(k={K}, radius=1)", K if game == "linear" else 2 * K, _CHUNK, first_seed)
-    table = pd.concat(episodes(clean, None, defense) for defense in defenses)
+    table = pd.concat(episodes(clean, None, defense, may_skip=True) for defense in defenses)
     # With G = W = 1 and D = σ = 2, both bounds are k/2.
     return table.assign(game=game, budget=K, seed=table.seed + first_seed, ratio=table.robust_regret / (K / 2))

@@ -13,7 +13,8 @@ from arena.bank import Learner
 from arena.clean import CleanStreams
 from arena.entry import label
 from arena.episodes import Pairing
-from arena.errors import require
+from arena.errors import ArenaError, NotApplicableError
+from arena.failures import Failure
 from arena.lineup import Lineup
 from arena.stream import Stream
 from arena.threat import Threat
@@ -26,14 +27,17 @@ def draw(stream: Stream | str, rounds: int, seeds: int, first_seed: int = 0) -> 
     return CleanStreams.draw(registry.build("stream", stream), rounds, range(first_seed, first_seed + seeds))
 
 
-def episodes(clean: CleanStreams, attack: str | None, defense: str, budgets: Sequence[int] = (0,)) -> pd.DataFrame:
+def episodes(
+    clean: CleanStreams, attack: str | None, defense: str, budgets: Sequence[int] = (0,), may_skip: bool = False
+) -> pd.DataFrame:
     """A row for each clean stream and budget."""
     sources, counts = _rows(clean, budgets)
     attacker = registry.build("attack", attack) if attack else None
     pairing = Pairing(clean, THREAT, attacker, registry.build("defense", defense))
     played = pd.DataFrame(pairing.play(sources, counts))
-    errors = played.message[played.status == "error"]
-    require(errors.empty, f"{defense} failed: {next(iter(errors), '')}")
+    for failure in map(Failure._make, played[list(Failure._fields)].drop_duplicates().to_numpy()):
+        if failure.status == "error" or (failure.status == "skipped" and not may_skip):
+            raise _unplayable(defense, failure)
     table = pd.DataFrame({"defense": defense, "rounds": clean.task.rounds, "budget": counts, "seed": sources})
     return table.join(played[["robust_regret", "relative_regret", "status"]])
 
@@ -45,10 +49,20 @@ def lineup_of(clean: CleanStreams, attack: str, defense: Learner, budgets: Seque
 
 def play(lineup: Lineup, attack: str, defense: Learner) -> match.Match:
     """The episodes with their points and predictions. A study has no use for a defense that raises."""
-    played = match.play(lineup, _strategy(attack), defense)
+    try:
+        played = match.play(lineup, _strategy(attack), defense)
+    except NotApplicableError as reason:
+        raise _unplayable(label(defense), Failure("skipped", "defense", str(reason))) from None
     for failure in played.scores.failures.values():
-        require(failure.status == "diverged", f"{label(defense)} failed: {failure.message}")
+        if failure.status != "diverged":
+            raise _unplayable(label(defense), failure)
     return played
+
+
+def _unplayable(defense: str, failure: Failure) -> ArenaError:
+    if failure.status == "skipped":
+        return ArenaError(f"{defense} cannot play this study: {failure.message}. Name the other studies, or drop it.")
+    return ArenaError(f"{defense} failed: {failure.message}")
 
 
 def _strategy(attack: str) -> Strategy:

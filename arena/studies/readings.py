@@ -24,12 +24,11 @@ class Reading(NamedTuple):
     told: bool = False
     project: bool = False
     global_clock: bool = False
-    every_count: bool = False
 
 
 READINGS = {
-    "thesis": Reading(told=True, every_count=True),
-    "game": Reading(every_count=True),
+    "thesis": Reading(told=True),
+    "game": Reading(),
     "thesis-clock": Reading(told=True, global_clock=True),
     "thesis-projected": Reading(told=True, project=True),
     "game-projected": Reading(project=True),

@@ -63,6 +63,13 @@ def test_a_users_defense_that_raises_is_named(tmp_path):
     assert "Broken failed: ZeroDivisionError" in result.stderr
 
 
+@pytest.mark.parametrize("study", ["huber", "quantile"])
+def test_a_defense_that_does_not_apply_is_named(tmp_path, study):
+    result = reproduce(tmp_path, study, "-d", "flh(max_experts=5)")
+    assert result.exit_code == 2
+    assert "flh(max_experts=5) cannot play this study" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
