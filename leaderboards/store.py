@@ -179,6 +179,8 @@ class Store:
     def _explained(self) -> Iterator[None]:
         try:
             yield
+        except sqlite3.ProgrammingError:
+            raise  # no fault of the file's
         except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
             # A missing table or column is an OperationalError too, with the generic code.
             code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)

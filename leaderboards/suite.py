@@ -154,6 +154,12 @@ def _beside(suite: Path, item: Any, key: str) -> Any:
 
     def moved(found: re.Match[str]) -> str:
         file = suite.parent / found[2]
-        return json.dumps(f"{file}{found[3]}", ensure_ascii=False) if file.is_file() else found[0]
+        if not file.is_file():
+            return found[0]
+        name, has_arguments = f"{file}{found[3]}", item[found.end() :].lstrip().startswith("(")
+        if not found[1] and _CLASS_IN_FILE.fullmatch(name):
+            return name
+        # Without its brackets, a nested name in quotes would be read as a spec again.
+        return json.dumps(name, ensure_ascii=False) + ("" if has_arguments else "()")
 
     return _CLASS_IN_FILE.sub(moved, item)
