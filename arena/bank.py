@@ -69,7 +69,6 @@ class Learner(Entry, ABC):
     needs_budget: bool = False  # it is told k, and leaderboards say so
     shows_weights: bool = False  # its bank has `add_weights`
     takes_gradients: bool = False  # and `descend`
-    can_warm_start: bool = True
     needs_horizon: bool = False  # its state has room for `rounds` updates and no more
     tuning_grid: str = ""  # the arguments that `arena tune` tries when given none
 

@@ -9,6 +9,7 @@ interpret it under `np.errstate(all="ignore")`.
 """
 
 import functools
+import gc
 import inspect
 import threading
 import time
@@ -118,7 +119,13 @@ def _compile(function: Any, arguments: tuple[Any, ...], layout: Hashable, classe
     modules = sorted({__name__, function.__module__, *(cls.__module__ for cls in classes)})
     twin = types.FunctionType(function.__code__, function.__globals__, function.__name__)
     twin.__qualname__ = f"{function.__name__}_{digest(layout, *map(own_digest, modules))}"
-    return numba.njit(cache=True, **_OPTIONS)(twin).compile(tuple(map(numba.typeof, arguments)))
+    collecting = gc.isenabled()
+    gc.disable()  # the compiler makes so many objects that collections slow it down
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(twin).compile(tuple(map(numba.typeof, arguments)))
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _register() -> None:

@@ -143,8 +143,8 @@ def levels_of(setup: Setup) -> int:
 class ExpertPool(Wrapper):
     """A defense that combines copies of its base, weighted by their losses capped at `cap`.
 
-    With `warm_start` a new expert begins at the weights of the heaviest one. A game that needs more than
-    `max_experts` is skipped.
+    With `warm_start` a new expert begins at the weights of the heaviest one, unless the base is itself a pool.
+    A game that needs more than `max_experts` is skipped.
     """
 
     cap: float = 1.0
@@ -157,9 +157,7 @@ class ExpertPool(Wrapper):
     def __post_init__(self) -> None:
         super().__post_init__()
         require(0 < self.cap < math.inf, f"cap must be a finite number above 0, not {self.cap}.")
-        require(self.base.can_warm_start or not self.warm_start, "a pool cannot be the base of a warm start.")
         self.declare("shows_weights", False)
-        self.declare("can_warm_start", False)
 
     def experts_for(self, setup: Setup, experts: int) -> Setup:
         """The setup of the base's rows."""

@@ -22,8 +22,7 @@ class Wrapper(Learner):
         require(isinstance(self.base, Learner), f"base must be a defense, not {self.base!r}.")
         for trait in ("needs_budget", "needs_horizon"):
             self.declare(trait, getattr(self, trait) or getattr(self.base, trait))
-        for trait in ("shows_weights", "can_warm_start"):
-            self.declare(trait, getattr(self.base, trait))
+        self.declare("shows_weights", self.base.shows_weights)
         self.declare("takes_gradients", self.passes_gradients and self.base.takes_gradients)
 
     def declare(self, trait: str, value: bool) -> None:

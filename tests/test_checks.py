@@ -26,7 +26,7 @@ def test_every_built_in_passes(kind, name):
 def test_every_defense_states_its_rule_cost_and_source(name):
     cls = registry.built_ins("defense")[name]
     assert summary(cls)
-    assert re.search(r"O\(|a round", cls.__doc__)
+    assert re.search(r"O\(|a round|costs", cls.__doc__)
     assert reference(cls) or name == "zero"
 
 

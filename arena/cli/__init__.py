@@ -16,7 +16,7 @@ BAD_INPUT, ENTRY_FAILED, INTERRUPTED = 2, 3, 130
 
 class _Arena(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return [*COMMANDS]  # here `list` may be the subcommand's module
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"arena.cli.{cmd_name}").command if cmd_name in COMMANDS else None
@@ -24,7 +24,7 @@ class _Arena(click.Group):
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
             raise unknown("command", args[0], COMMANDS)
-        ctx.meta["arena.arguments"] = list(args)
+        ctx.meta["arena.arguments"] = [*args]
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -51,4 +51,4 @@ def command(
             click.echo(submission.flag or "Its score on fresh seeds agrees with that on the suite's.")
         else:
             publish.regenerate(suite, boards, options)
-        click.echo(f"Wrote {boards / suite.name}.", err=True)
+        click.echo(f"Wrote {publish.folder_of(suite, boards)}.", err=True)

@@ -38,9 +38,14 @@ class Submission:
     flag: str = ""
 
 
+def folder_of(suite: Suite, boards: Path) -> Path:
+    """Where the suite's board is."""
+    return boards / Path(suite.name).stem
+
+
 def regenerate(suite: Suite, boards: Path, options: RunOptions) -> Results:
     """Play the suite and the entries that were added to it, and write its board under `boards`."""
-    folder = boards / suite.name
+    folder = folder_of(suite, boards)
     with Tournament(suite, options) as tournament:
         results = tournament.run()
         if suite.name in AUDITED_SUITES:
@@ -60,7 +65,7 @@ def add(
     defense: Learner, author: str, reference: str, suite: Suite, boards: Path, options: RunOptions
 ) -> tuple[Results, Submission]:
     """Play the defense on the suite's seeds and on fresh ones, and put it on the suite's board with its source."""
-    folder = boards / suite.name
+    folder = folder_of(suite, boards)
     require(published.exists(folder), f"There is no board in {folder}. Run `arena publish {suite.name}` first.")
     board = published.read(folder)
     require(

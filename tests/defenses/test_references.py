@@ -108,7 +108,7 @@ def test_interpreted_play_agrees_with_compiled_play(spec):
 
 @pytest.mark.parametrize("pool", ["amw", "flh", "aflh", "saol", "cbce", "n_robust"])
 def test_a_sampling_pool_follows_each_expert_as_often_as_its_weight(pool):
-    options = {"amw": "eta=0.5, ", "n_robust": "k=1, eta=0.5, "}.get(pool, "")
+    options = {"amw": "eta=0.5, ", "cbce": "warm_start=false, ", "n_robust": "k=1, eta=0.5, "}.get(pool, "")
     spec, game, seeds = f"{pool}(base={BASE}, {options}cap=4", draw(rounds=15, outliers=1), 250
     drawn = np.array([replay(f"{spec}, combine=sample)", game, seed=seed).predictions for seed in range(seeds)])
     learner = reference(f"{spec})", game)

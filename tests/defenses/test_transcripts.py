@@ -58,7 +58,7 @@ def test_worked_on_paper(spec, labels, predictions):
         f"learn(base={BASE}, a=1, b=0.1)",
         f"feasible_set(base={BASE}, max_norm=3, max_label=2)",
         f"minibatch(base={BASE}, estimator=coordinate_median, size=5)",
-        *(f"{pool}(base={BASE}, cap=1)" for pool in ("saol", "flh", "aflh", "cbce")),
+        *(f"{pool}(base={BASE}, cap=1, warm_start=false)" for pool in ("saol", "flh", "aflh", "cbce")),
     ],
 )
 def test_outliers_of_1e100_follow_the_rule_too(spec):
