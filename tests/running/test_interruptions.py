@@ -179,12 +179,12 @@ def test_one_job_two_jobs_and_a_cluster_agree(dask, entries, tmp_path):
 
     def kill_a_busy_worker():
         try:
-            wait_until(lambda: len(holders()) == 2)
+            wait_until(lambda: len(holders()) == 2 or not gate.exists())
             (victim,) = workers[1].children()
             workers[1].kill()
             wait_until(lambda: is_gone(victim))
         finally:
-            gate.unlink()
+            gate.unlink(missing_ok=True)
 
     gate.touch()
     with (
@@ -196,7 +196,10 @@ def test_one_job_two_jobs_and_a_cluster_agree(dask, entries, tmp_path):
             wait_until(lambda each=each: len(each.workers().client.nthreads()) == 2)
         shutil.rmtree("mine")  # the cluster cannot see the user's files
         killing = pool.submit(kill_a_busy_worker)
-        assert_same(spread.run(), one)
+        try:
+            assert_same(spread.run(), one)
+        finally:
+            gate.unlink(missing_ok=True)
         killing.result()
         assert hung.run().episodes["status"].tolist() == ["timeout"]
     survivors = [psutil.Process(pid) for pid in holders() if psutil.pid_exists(pid)]
