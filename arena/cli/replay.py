@@ -1,4 +1,4 @@
-"""arena replay"""
+"""`arena replay`"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING
 import click
 
 from arena.cli.table_options import column_options
-from arena.errors import ArenaError, require
+from arena.cli.viewing import format_option
+from arena.errors import require
 from arena.tables import TableOptions
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from arena.replaying import Replay
 
 
@@ -23,7 +26,7 @@ if TYPE_CHECKING:
 @click.option("--radius", type=float, help="The comparators' largest norm.  [default: a trace's own, or fitted]")
 @click.option("--budget", type=click.IntRange(min=0), help="Told to defenses that need it.  [default: the marks]")
 @click.option("--seed", type=int, help="Of the defenses' randomness.  [default: a trace's own, or 0]")
-@click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True)
+@format_option
 @click.option("--predictions", type=click.Path(dir_okay=False, path_type=Path), help="Write them to this CSV file.")
 def command(
     file: Path,
@@ -42,6 +45,7 @@ def command(
     The numbers are used exactly as given: in order, unscaled and with no intercept.
     """
     from arena import registry
+    from arena.leaderboards.formats import render
     from arena.replaying import replay
     from arena.tables import read_log
 
@@ -69,26 +73,21 @@ def command(
     for each in played:
         if each.message:
             click.echo(f"{each.defense}: {each.message}", err=True)
-    click.echo(_scores(played, form))
+    click.echo(render(_scores(played, digits=7 if form == "table" else None), form), nl=False)
     if predictions is not None:
-        _write_predictions(played, predictions)
+        predictions.write_text(render(_predictions(played), "csv"), encoding="utf-8")
 
 
-def _scores(played: "list[Replay]", form: str) -> str:
+def _scores(played: "list[Replay]", digits: int | None) -> "pd.DataFrame":
     import pandas as pd
 
     columns = ["defense", "robust_regret", "relative_regret", "mean_loss", "status"]
     scores = pd.DataFrame([[getattr(each, name) for name in columns] for each in played], columns=columns)
-    if form == "table":
-        return scores.to_string(index=False, float_format="{:.7g}".format)
-    return scores.to_csv(index=False).rstrip() if form == "csv" else scores.to_json(orient="records")
+    return scores.map(lambda cell: f"{cell:.{digits}g}" if isinstance(cell, float) else cell) if digits else scores
 
 
-def _write_predictions(played: "list[Replay]", path: Path) -> None:
+def _predictions(played: "list[Replay]") -> "pd.DataFrame":
     import pandas as pd
 
     log = {"round": range(1, len(played[0].y) + 1), "y": played[0].y, "outlier": played[0].outliers.astype(int)}
-    try:
-        pd.DataFrame(log | {each.defense: each.predictions for each in played}).to_csv(path, index=False)
-    except OSError as error:
-        raise ArenaError(f"Cannot write {path}: {error.strerror}. Name another file.") from None
+    return pd.DataFrame(log | {each.defense: each.predictions for each in played})

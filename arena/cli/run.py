@@ -70,5 +70,5 @@ def _take_home(tournament: "Tournament", results: "Results") -> None:
     from arena.streams.table import TableStream
 
     (stream, *others), winner = tournament.cast.streams.values(), results.leaderboard().iloc[0]
-    if isinstance(stream, TableStream) and not others and winner["score"] > 0:
+    if isinstance(stream, TableStream) and not others and winner["score"] > 0 and winner["status"] == "ok":
         click.echo(f"\nTo use the winner:\n\n{stream.table.take_home(winner['defense'])}")
