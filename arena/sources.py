@@ -39,7 +39,29 @@ def files_digest(files: Iterable[Path]) -> str:
 @cache
 def own_digest(module: str) -> str:
     """Of one of this package's modules, with all of the package that it imports."""
-    return files_digest(follow(module, own=True).files.values())
+    files, waiting = dict[str, Path](), [module]
+    while waiting:
+        if (name := waiting.pop()) not in files and (file := _own_file(name)):
+            files[name] = file
+            waiting += _own_imports(name, file)
+    return digest(*sorted(map(_own_content, files.values())))
+
+
+@cache
+def _own_file(module: str) -> Path | None:
+    return locate(module)
+
+
+@cache
+def _own_content(file: Path) -> str:
+    return files_digest([file])
+
+
+@cache
+def _own_imports(module: str, file: Path) -> list[str]:
+    """A package's __init__ is not followed: it only names things, and the root's names everything."""
+    inside = (name for name in _imports_of(module, file) if name.startswith("arena."))
+    return [name for name in inside if (found := _own_file(name)) and found.stem != "__init__"]
 
 
 @cache
@@ -50,11 +72,10 @@ def package_digest() -> str:
     return digest(own_digest("arena.episodes"), files_digest(file for each in folders for file in each.rglob("*.py")))
 
 
-def follow(module: str, path: Path | None = None, own: bool = False) -> Sources:
+def follow(module: str, path: Path | None = None) -> Sources:
     """Follow `module`'s imports, those inside functions too, without running any of them.
 
-    Imports are followed into this package if `own`, and otherwise into everything that is not installed,
-    and into the module's own package.
+    Imports are followed into everything that is not installed, and into the module's own package.
     """
     sources, home = Sources(), module.partition(".")[0]
     waiting = [(module, path or locate(module))]
@@ -63,16 +84,15 @@ def follow(module: str, path: Path | None = None, own: bool = False) -> Sources:
         if file is None or name in sources.files:
             continue
         sources.files[name] = file
-        package = name if file.stem == "__init__" else name.rpartition(".")[0]
-        for imported in _imports(file.read_bytes(), package) if file.suffix == ".py" else ():
+        for imported in _imports_of(name, file):
             sources.imported.add(imported)
             top = imported.partition(".")[0]
-            if top in sys.stdlib_module_names or (top == "arena") != own or imported == "arena":
+            if top in sys.stdlib_module_names or top == "arena":
                 continue
             found = locate(imported)
             if top != home and is_installed(found):
                 sources.packages.add(top)
-            elif not own or (found and found.stem != "__init__"):
+            else:
                 waiting.append((imported, found))
     return sources
 
@@ -100,6 +120,11 @@ def locate(module: str) -> Path | None:
             return None
         origin, folders = spec.origin, list(spec.submodule_search_locations or [])
     return Path(origin) if origin and Path(origin).is_file() else None
+
+
+def _imports_of(module: str, file: Path) -> frozenset[str]:
+    package = module if file.stem == "__init__" else module.rpartition(".")[0]
+    return _imports(file.read_bytes(), package) if file.suffix == ".py" else frozenset()
 
 
 @lru_cache(maxsize=1024)
