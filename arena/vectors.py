@@ -89,7 +89,8 @@ def hypot(a: float, b: float) -> float:
 
 @kernel
 def _rescaling(squares: float) -> tuple[float, float]:
-    return (2.0**600, 2.0**-600) if squares < 1.0 else (2.0**-600, 2.0**600)
+    # Vector code takes this branch for ordinary numbers too. Scaled, they would underflow, which is slow.
+    return (2.0**600, 2.0**-600) if squares < 1e-200 else (2.0**-600, 2.0**600) if squares > 1e200 else (1.0, 1.0)
 
 
 @kernel

@@ -92,9 +92,9 @@ class Columns(NamedTuple):
 @kernel
 def _project_columns(weights: Floats, squares: Floats, radius: float) -> None:
     """`project` the first n columns of weights (d, E), whose squared norms (n,) are given and used up."""
-    first = 0
-    while first < len(squares) and squares[first] <= radius * radius:  # most old experts have settled inside
-        first += 1
+    first = len(squares)
+    for expert in range(len(squares)):  # most old experts have settled inside
+        first = min(first, len(squares) if squares[expert] <= radius * radius else expert)
     factors = squares[first:]
     if not total(factors) < np.inf:
         for expert in range(first, len(squares)):
