@@ -18,8 +18,12 @@ _FURTHER = (
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "p", "*")
 DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2))
 
-# The defenses most often drawn together have a colour each and a solid line. Others are placed by a hash.
+# The defenses most often drawn together have a colour each. Others are placed by a hash, with dots in their line.
 _SOLID = ("top_k", "clip", "ogd", "zero", "saol", "feasible_set", "flh", "ignore", "quantile", "amw")
+_DASHED = (
+    *("refit", "ons", "centroid", "wolf", "slab", "subsample", "averaged", "learn", "minibatch", "normalized_descent"),
+    *("rls", "l1_descent", "top_k(k=20)"),
+)
 
 
 class Look(NamedTuple):
@@ -32,11 +36,12 @@ class Look(NamedTuple):
 
 def look(label: str) -> Look:
     """How a defense is drawn. It depends on the label alone."""
-    if label in _SOLID:
-        place = _SOLID.index(label)
-        return Look(PALETTE[place], MARKERS[place], DASHES[0])
+    for labels, colors, dashes in ((_SOLID, PALETTE, DASHES[0]), (_DASHED, _FURTHER, DASHES[1])):
+        if label in labels:
+            place = labels.index(label)
+            return Look(colors[place], MARKERS[place % len(MARKERS)], dashes)
     code = crc32(label.encode())  # the three lengths are coprime, so every combination occurs
-    return Look(_FURTHER[code % len(_FURTHER)], MARKERS[code % len(MARKERS)], DASHES[1 + code % (len(DASHES) - 1)])
+    return Look(_FURTHER[code % len(_FURTHER)], MARKERS[code % len(MARKERS)], DASHES[2 + code % 2])
 
 
 HEAT = "YlGnBu"  # a colour map of matplotlib and of plotly

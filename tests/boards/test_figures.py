@@ -9,6 +9,7 @@ from arena.leaderboards.figures import KINDS, save_curves
 from arena.leaderboards.figures.style import save
 from arena.leaderboards.looks import look
 from arena.leaderboards.results import Results
+from arena.leaderboards.suite import Suite
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +31,11 @@ def test_curves_show_the_tables_numbers_in_the_defenses_own_colour(results):
     assert set(threshold.get_ydata()) == {0.5}
     assert ring.get_xdata()[0] == results.leaderboard().set_index("defense").loc["a_b&c", "breakdown_count"]
     assert {"0", "1,000"} <= {label.get_text() for label in axes.get_xticklabels()}
+
+
+def test_colour_and_dashes_tell_the_main_boards_defenses_apart():
+    labels = Suite.load("standard").defenses
+    assert len({(look(label).color, look(label).dashes) for label in labels}) == len(labels)
 
 
 @pytest.mark.parametrize("kind", KINDS)
