@@ -1,7 +1,7 @@
 """Train an adversary with PPO on Attacker-v0, and enter it in a tournament. It needs stable-baselines3.
 
-python examples/ppo_adversary.py --defense feasible_set --out ppo_adversary.zip
-arena run -d feasible_set -s linear -a random -a examples/ppo_adversary.py:PPOAdversary --rounds 500 --outliers 10%
+python examples/ppo_adversary.py --out ppo_adversary.zip
+arena run -d 'feasible_set(max_norm=3)' -s linear -a examples/ppo_adversary.py:PPOAdversary --rounds 500 --outliers 10%
 """
 
 from functools import cache
@@ -48,7 +48,7 @@ def load_policy(path: Path, _modified: int) -> Any:
 
 
 @click.command(context_settings={"show_default": True})
-@click.option("--defense", default="feasible_set")
+@click.option("--defense", default="feasible_set(max_norm=3)")
 @click.option("--stream", default="linear")
 @click.option("--rounds", default=500)
 @click.option("--budget", default="10%")
