@@ -47,9 +47,7 @@ class Pairing(NamedTuple):
     attack: Schedule | Payload | None
     defense: Learner
 
-    def play(
-        self, sources: Ints, budgets: Ints, lineups: MutableMapping[Any, Lineup] | None = None
-    ) -> list[Episode]:
+    def play(self, sources: Ints, budgets: Ints, lineups: MutableMapping[Any, Lineup] | None = None) -> list[Episode]:
         """The episodes on the clean streams `sources` (n,) at `budgets` (n,).
 
         `lineups` keeps an oblivious attack's outliers and comparators for the next defense.

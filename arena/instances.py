@@ -118,7 +118,5 @@ class Lockstep(_Rows):
 def _predict_batch(instance: Any, x: Floats) -> Floats:
     predictions = np.array(instance.predict(x.copy()), dtype=np.float64)
     if predictions.shape != (len(x),):
-        raise TypeError(
-            f"predict returned shape {predictions.shape}; return one number a row, shape ({len(x)},)"
-        )
+        raise TypeError(f"predict returned shape {predictions.shape}; return one number a row, shape ({len(x)},)")
     return predictions

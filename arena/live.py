@@ -47,13 +47,9 @@ class Model:
         if self._classification and abs(y) != 1:
             raise ArenaError(f"Class labels are -1 and 1, not {y:g}. Recode them.")
         if self.updates == self._horizon:
-            raise ArenaError(
-                f"{self.spec} was made for {self.updates:,} updates. Give arena.make a larger `rounds`."
-            )
+            raise ArenaError(f"{self.spec} was made for {self.updates:,} updates. Give arena.make a larger `rounds`.")
         if not self._play(self._bank, self._block, point, y, self._answer):
-            raise ArenaError(
-                "x and y must be finite; the model has not changed. Skip this round or fill it in."
-            )
+            raise ArenaError("x and y must be finite; the model has not changed. Skip this round or fill it in.")
         self.updates += 1
 
     def __getstate__(self) -> dict[str, Any]:

@@ -48,9 +48,7 @@ def score(lineup: Lineup, predictions: Floats, failures: dict[int, Failure]) -> 
         if isinstance(task.loss, Linear):
             for row in range(len(predictions)):
                 bound = task.radius * np.linalg.norm(lineup.points(row)[0], axis=1)
-                np.clip(
-                    predictions[row], -bound, bound, out=predictions[row], where=np.isfinite(predictions[row])
-                )
+                np.clip(predictions[row], -bound, bound, out=predictions[row], where=np.isfinite(predictions[row]))
         excess = _excess_over_zero(lineup, predictions)
         gain, zero_loss, learnable = np.array([each[1:] for each in lineup.comparators]).T
         regret = np.where(np.isnan(excess), np.inf, excess + gain)

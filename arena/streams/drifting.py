@@ -30,6 +30,4 @@ class Drifting(Stream):
         x = rng.standard_normal((rounds, self.dim))
         angle = np.linspace(0, math.radians(self.turn), rounds)
         first, second = (x @ plane).T
-        return Draw(
-            x, first * np.cos(angle) + second * np.sin(angle) + self.noise * rng.standard_normal(rounds)
-        )
+        return Draw(x, first * np.cos(angle) + second * np.sin(angle) + self.noise * rng.standard_normal(rounds))
