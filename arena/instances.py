@@ -45,6 +45,8 @@ class _Rows:
 
     def _fresh(self, game: Game | BatchGame) -> Any:
         instance: Any = deepcopy(self.prototype)
+        # A copy's dict shares its keys with the class, which keeps CPython from specializing attribute access.
+        object.__setattr__(instance, "__dict__", dict(vars(instance).items()))
         instance.reset(game)
         return instance
 

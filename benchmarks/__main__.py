@@ -20,13 +20,13 @@ QUICK = {
     "start-up": commands.start_up,
     "memory": commands.memory,
 }
-LONG = {"study": commands.study, "suite": commands.whole_suites}
+LONG = {"study": commands.study, "suite": commands.whole_suite, "scaling": commands.scaling}
 
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice([*QUICK, *LONG, "costs"]))
 def main(parts: tuple[str, ...]) -> None:
-    """Run the named PARTS, or all of them. `study` and `suite` take over half an hour together."""
+    """Run the named PARTS, or all of them. `study`, `suite` and `scaling` take 20 minutes together."""
     packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "river", "vowpalwabbit", "gymnasium"))
     click.echo(f"Python {platform.python_version()}, {packages}\n")
     rows = []

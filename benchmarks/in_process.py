@@ -16,7 +16,7 @@ from arena.loop import plain_tape
 from arena.player import Player
 from arena.stream import make_task
 from benchmarks import peers, yardsticks
-from benchmarks.timing import Row, faster, points, same, seconds, within
+from benchmarks.timing import Row, faster, once, points, same, seconds, within
 
 NAMED_ATTACKS = ["random", "end_loaded", "even_spacing", "gradient_maximizing", "huber"]
 
@@ -92,27 +92,30 @@ def plain_class() -> Iterator[Row]:
     yield within("A plain Python class, `arena.run` in a worker", ours, bare, "a bare loop", 1.3)
 
 
-def stepping(env: Any, steps: int) -> float:
-    """Seconds a step of each environment, resets included."""
+def stepping(env: Any, steps: int) -> tuple[float, float]:
+    """Seconds a step of each environment: for the steps alone, and with the reset that draws their streams."""
     env.action_space.seed(0)
-    actions, vector = [env.action_space.sample() for _ in range(64)], hasattr(env, "num_envs")
+    actions, count = [env.action_space.sample() for _ in range(64)], getattr(env, "num_envs", 1)
 
     def play() -> None:
-        env.reset(seed=0)
         for step in range(steps):
             ended = env.step(actions[step % 64])[2:4]
-            if not vector and any(ended):
+            if count == 1 and any(ended):
                 env.reset()
 
-    return seconds(play) / steps / (env.num_envs if vector else 1)
+    runs = [(once(lambda: env.reset(seed=0)), once(play)) for _ in range(4)]
+    reset, played = np.min(runs, axis=0) / steps / count
+    return played, reset + played
 
 
 def environments() -> Iterator[Row]:
-    cart = stepping(gymnasium.make("CartPole-v1"), 20_000)
+    _, cart = stepping(gymnasium.make("CartPole-v1"), 20_000)
     for name in ("Attacker-v0", "Defender-v0"):
-        yield within(f"One `{name}` step", stepping(gymnasium.make(f"arena:{name}"), 20_000), cart, "`CartPole-v1`", 2)
+        _, single = stepping(gymnasium.make(f"arena:{name}"), 20_000)
+        yield within(f"One `{name}` step", single, cart, "`CartPole-v1`", 2)
         native, looped = (
-            stepping(gymnasium.make_vec(f"arena:{name}", 256, vectorization_mode=mode, rounds=1000), 1001)
+            stepping(gymnasium.make_vec(f"arena:{name}", 256, vectorization_mode=mode, rounds=2000), 2000)
             for mode in ("vector_entry_point", "sync")
         )
-        yield faster(f"256 native `{name}`", native, looped, "`SyncVectorEnv`", 30)
+        for what, ours, theirs in zip(("steps", "steps and reset"), native, looped, strict=True):
+            yield faster(f"256 native `{name}`, {what}", ours, theirs, "`SyncVectorEnv`", 30)
