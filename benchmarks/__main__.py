@@ -4,10 +4,8 @@ import platform
 from importlib.metadata import version
 
 import click
-import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from arena.leaderboards.formats import render
 from benchmarks import commands, costs, in_process
 
 QUICK = {
@@ -37,9 +35,8 @@ def main(parts: tuple[str, ...]) -> None:
                 rows.append(f"| {row.work} | {row.measured} | {row.target} | {'yes' if row.met else 'no'} |")
         if rows:
             click.echo("\n".join(["| Work | Measured | Target | Met |", "|---|---|---|---|", *rows, ""]))
-        tables: list[pd.DataFrame] = costs.tables() if "costs" in parts or not parts else []
-    for table in tables:
-        click.echo(render(table, "markdown"))
+        if "costs" in parts or not parts:
+            click.echo("\n".join(costs.tables()))
 
 
 main()

@@ -1,47 +1,43 @@
 """Nanoseconds a round of every registered defense, attack and comparator."""
 
-import time
 from collections.abc import Callable
 from functools import cache
 
 import numpy as np
-import pandas as pd
 
 from arena import registry
 from arena.clean import CleanStreams
 from arena.comparator import Hindsight
 from arena.episodes import Pairing
 from arena.threat import Threat
-from benchmarks.timing import once
+from benchmarks.timing import seconds
 
 SIZES = [(dim, rounds) for dim in (1, 10, 100) for rounds in (500, 10_000)]
 _ROWS = 4
 _ENOUGH_SECONDS = 0.3
 
 
-def table(title: str, names: list[str], cost: Callable[[str, int, int], float]) -> pd.DataFrame:
-    """A row a name and a column a size."""
-    columns = {
-        f"d={dim} T={rounds:,}": [f"{cost(name, dim, rounds) * 1e9:,.0f}".replace("nan", "skipped") for name in names]
-        for dim, rounds in SIZES
-    }
-    return pd.DataFrame({title: names} | columns)
+def table(title: str, names: list[str], cost: Callable[[str, int, int], float]) -> str:
+    """Markdown, with a row a name and a column a size."""
+    rows = [[title, *(f"d={dim} T={rounds:,}" for dim, rounds in SIZES)], [":--", *["--:"] * len(SIZES)]]
+    for name in names:
+        rows.append([f"`{name}`", *(f"{cost(name, *size) * 1e9:,.0f}".replace("nan", "skipped") for size in SIZES)])
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
 def defense(name: str, dim: int, rounds: int) -> float:
     """The defense's own play, under `random` at 1%."""
     pairing = _pairing(name, "random", dim, rounds)
-    return float(pairing.play(*_rows(rounds, 1))[0].seconds) / rounds
+    spent = pairing.play(*_rows(rounds, 1))[0].seconds
+    if spent < _ENOUGH_SECONDS / _ROWS:
+        spent = pairing.play(*_rows(rounds, _ROWS))[0].seconds
+    return spent / rounds
 
 
 def attack(name: str, dim: int, rounds: int) -> float:
-    """Whole episodes against `ogd` at 1%, the comparators included."""
-    _pairing("ogd", name, 1, min(rounds, 2000)).play(*_rows(100, 1))  # compiles
-    pairing, started = _pairing("ogd", name, dim, rounds), time.perf_counter()
-    pairing.play(*_rows(rounds, 1))
-    if (spent := time.perf_counter() - started) > _ENOUGH_SECONDS:
-        return spent / rounds
-    return once(lambda: pairing.play(*_rows(rounds, _ROWS))) / rounds / _ROWS
+    """Whole episodes against `ogd` at 1%, once their streams and comparators are known."""
+    pairing = _pairing("ogd", name, dim, rounds)
+    return seconds(lambda: pairing.play(*_rows(rounds, _ROWS))) / rounds / _ROWS
 
 
 def comparator(name: str, dim: int, rounds: int) -> float:
@@ -50,15 +46,15 @@ def comparator(name: str, dim: int, rounds: int) -> float:
     clean = _clean("classification" if loss.classification else "linear", dim, rounds)
     hindsight = Hindsight(clean.x[0], clean.y[0], loss, clean.task.radius)
     kept = np.arange(rounds) % 100 > 0
-    hindsight.best(kept)
-    return once(lambda: hindsight.best(kept)) / rounds
+    return seconds(lambda: hindsight.best(kept)) / rounds
 
 
-def tables() -> list[pd.DataFrame]:
+def tables() -> list[str]:
+    defenses = ["n_robust(k=1)" if name == "n_robust" else name for name in registry.built_ins("defense")]
     schedules = list(registry.built_ins("attack"))
     payloads = [name for name in registry.built_ins("payload") if name not in schedules]
     return [
-        table("defense", list(registry.built_ins("defense")), defense),
+        table("defense", defenses, defense),
         table("attack", schedules + payloads, attack),
         table("comparator", list(registry.built_ins("loss")), comparator),
     ]

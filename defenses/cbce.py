@@ -21,7 +21,8 @@ class CBCE(ExpertPool):
 
     An expert that starts in round s has the prior 1/(s²(1 + ⌊log₂s⌋)), and bets its wealth times the sum of its
     rewards over 1 + its age. Its weight is the prior times the bet's positive part, or the prior if all those
-    are 0. O(log t) updates of the base in round t.
+    are 0. A warm start copies the expert that weighed most in the round just played. O(log t) updates of the
+    base in round t.
 
     Reference: Jun et al. (AISTATS 2017), on strongly adaptive learning by coin betting.
     """

@@ -22,11 +22,8 @@ Measure = Callable[[pd.DataFrame, str], Estimate]  # of one reading's rows, unde
 def run(lab: Lab) -> Findings:
     rounds, repetitions = lab.size((1500, 25), (100, 3))
     readings = lab.readings or list(READINGS)[: lab.size(None, 2)]
-    # A whole reading takes minutes, so those that are not asked for by name get a sample of the counts.
-    every = list(range(rounds // 2 + 1))
-    some = sorted({*every[:4], *every[10:50:10], *every[::50]})
-    counts = {name: every if lab.readings or name == "thesis" else some for name in readings}
-    tasks = [(name, seed, rounds, counts[name], lab.defenses) for name in readings for seed in range(repetitions)]
+    counts = list(range(rounds // 2 + 1))
+    tasks = [(name, seed, rounds, counts, lab.defenses) for name in readings for seed in range(repetitions)]
     table = lab.gather(_repetitions, tasks)
 
     def cases(measure: Measure, scores: Sequence[str] = SCORES) -> dict[str, Estimate]:
