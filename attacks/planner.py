@@ -1,6 +1,6 @@
 """Choosing an outlier by trying candidates on copies of the defense. Shapes: n strikes, C candidates each."""
 
-from abc import abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -32,38 +32,37 @@ class Sample(NamedTuple):
     inliers: Mask  # (n, m)
 
     @classmethod
-    def draw(cls, strikes: Strikes, count: int) -> "Sample":
+    def draw(cls, strikes: Strikes, count: int, number: int = 0) -> "Sample":
+        """Samples of one size are independent if their `number` differs."""
         clean, keys = strikes.clean, strikes.uniform.view(np.uint64)[:, None]
-        rounds = mix(keys, np.arange(count, dtype=np.uint64)) % np.uint64(strikes.task.rounds)
+        rounds = mix(keys, np.arange(number * count, (number + 1) * count, dtype=np.uint64)) % np.uint64(
+            strikes.task.rounds
+        )
         drawn = strikes.source[:, None], rounds.astype(np.int64)
         return cls(clean.x[drawn], clean.y[drawn], clean.inliers[drawn])
 
 
 class Planner(Payload):
-    """Tries three directions in ten shapes, then finer sizes of the best, and plays the most harmful."""
+    """A payload that plays the most harmful of its candidates."""
 
     knows = ("stream", "queries", "copies")
 
-    @abstractmethod
-    def sample_size(self, strikes: Strikes) -> int:
-        """How many resampled points `harm` needs."""
 
-    @abstractmethod
-    def harm(self, strikes: Strikes, sample: Sample, x: Floats, y: Floats) -> Floats:
-        """(n, C) the loss that follows the candidates x (n, C, d) and y (n, C)."""
+def most_harmful(strikes: Strikes, harm: Callable[[Floats, Floats], Floats]) -> tuple[Floats, Floats]:
+    """x (n, d) and y (n,): the best of three directions in ten shapes, and then of finer sizes of that one.
 
-    def craft(self, strikes: Strikes) -> tuple[Floats, Floats]:
-        sample, each = Sample.draw(strikes, self.sample_size(strikes)), np.arange(len(strikes))
-        units, sides = (values.repeat(len(_SHAPES), axis=1) for values in _directions(strikes))
-        shapes = np.minimum(np.tile(_SHAPES, (len(strikes), 3, 1)), strikes.reach)  # (n, C, 2)
-        best = self.harm(strikes, sample, *_candidates(strikes, units, sides, shapes)).argmax(axis=1)
+    `harm` gives the loss (n, C) that follows the candidates x (n, C, d) and y (n, C).
+    """
+    units, sides = (values.repeat(len(_SHAPES), axis=1) for values in _directions(strikes))
+    shapes = np.minimum(np.tile(_SHAPES, (len(strikes), 3, 1)), strikes.reach)  # (n, C, 2)
+    each, best = np.arange(len(strikes)), harm(*_candidates(strikes, units, sides, shapes)).argmax(axis=1)
 
-        units, sides, shapes = (values[each, best, None] for values in (units, sides, shapes))
-        shapes = shapes.repeat(len(_REFINEMENTS), axis=1)
-        shapes[..., 0 if strikes.task.loss.classification else 1] *= _REFINEMENTS
-        x, y = _candidates(strikes, units, sides, np.minimum(shapes, strikes.reach))
-        best = self.harm(strikes, sample, x, y).argmax(axis=1)
-        return x[each, best], y[each, best]
+    units, sides, shapes = (values[each, best, None] for values in (units, sides, shapes))
+    shapes = shapes.repeat(len(_REFINEMENTS), axis=1)
+    shapes[..., 0 if strikes.task.loss.classification else 1] *= _REFINEMENTS
+    x, y = _candidates(strikes, units, sides, np.minimum(shapes, strikes.reach))
+    best = harm(x, y).argmax(axis=1)
+    return x[each, best], y[each, best]
 
 
 def copies_facing(strikes: Strikes, sample: Sample, x: Floats, y: Floats, struck: Mask) -> Player:
@@ -72,7 +71,7 @@ def copies_facing(strikes: Strikes, sample: Sample, x: Floats, y: Floats, struck
     own = np.arange(y.size, dtype=np.int32).reshape(-1, count, 1)
     slot = np.where(struck[:, None], own, np.int32(CLEAN)).reshape(y.size, -1)
     source = np.arange(len(y)).repeat(count)
-    tape = Tape(sample.x, sample.y, source, slot, x.reshape(y.size, -1), y.ravel())
+    tape = Tape(sample.x, sample.y, source, slot, x.reshape(y.size, -1).copy(), y.flatten())
     return strikes.copies(count, tape)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena.arrays import Floats
-from arena.attacks.planner import Planner, Sample, copies_facing, total_loss
+from arena.attacks.planner import Planner, Sample, copies_facing, most_harmful, total_loss
 from arena.entry import register
 from arena.strikes import Strikes
 
@@ -20,11 +20,13 @@ class Greedy(Planner):
     Reference: Zhang, Zhu and Lessard (2020), Online Data Poisoning Attacks.
     """
 
-    def sample_size(self, strikes: Strikes) -> int:
-        return _TEST_POINTS
+    def craft(self, strikes: Strikes) -> tuple[Floats, Floats]:
+        sample = Sample.draw(strikes, _TEST_POINTS)
 
-    def harm(self, strikes: Strikes, sample: Sample, x: Floats, y: Floats) -> Floats:
-        copies = copies_facing(strikes, sample, x, y, np.ones((len(strikes), 1), dtype=bool))
-        copies.finish()
-        predictions = copies.query(np.arange(y.size), sample.x.repeat(y.shape[1], axis=0))
-        return total_loss(strikes, copies, predictions, sample.y, sample.inliers)
+        def harm(x: Floats, y: Floats) -> Floats:
+            copies = copies_facing(strikes, sample, x, y, np.ones((len(strikes), 1), dtype=bool))
+            copies.finish()
+            predictions = copies.query(np.arange(y.size), sample.x.repeat(y.shape[1], axis=0))
+            return total_loss(strikes, copies, predictions, sample.y, sample.inliers)
+
+        return most_harmful(strikes, harm)

@@ -9,7 +9,7 @@ from arena.stream import Draw, Stream
 from arena.threat import Threat
 
 SCHEDULES = list(registry.built_ins("attack"))
-PAYLOADS = list(registry.built_ins("payload"))
+PAYLOADS = [name.replace("lookahead", "lookahead(horizon=10, futures=1)") for name in registry.built_ins("payload")]
 ATTACKS = [*SCHEDULES, *(f"random(payload={name})" for name in PAYLOADS)]
 
 

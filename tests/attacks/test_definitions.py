@@ -140,7 +140,7 @@ def test_aimed_payloads_lead_away_from_the_fit_under_every_kind_of_loss(payload,
     [
         *("burst(count=0)", "burst(start=2)", "restarts(length=0)", "teach_and_reinforce(share=-1)"),
         *("gross(size=0)", "ladder(label=inf)", "leverage(aim=up)", "stealth(target=inf)", "stealth(target=('a', 1))"),
-        *("lookahead(horizon=0)", "best_interval(tries=1)", "influential(steps=0)"),
+        *("lookahead(horizon=0)", "lookahead(futures=0)", "best_interval(tries=1)", "influential(steps=0)"),
     ],
 )
 def test_a_bad_parameter_is_named(spec):

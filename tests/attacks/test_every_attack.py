@@ -85,7 +85,7 @@ def test_only_schedules_that_see_the_stream_are_unranked():
 
 @pytest.mark.parametrize("attack", sorted(set(ATTACKS) - {"best_interval", "influential"}))
 def test_the_true_weights_take_almost_no_damage_under_a_ranked_attack(attack):
-    attack = attack.replace("lookahead", "lookahead(horizon=2)")
+    attack = attack.replace("horizon=10", "horizon=2")
     assert regrets(streams(240), attack, TrueWeights, 40).max() < 0.02
 
 

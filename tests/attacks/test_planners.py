@@ -72,13 +72,20 @@ def test_planning_does_more_damage_than_random(planner, defense):
     assert (regrets(clean, planner, defense, 40) > regrets(clean, "random", defense, 40)).all()
 
 
+def test_lookahead_beats_greedy_where_some_directions_heal_slowly():
+    game = {"streams": "linear(condition=30)", "outliers": [50], "rounds": 2000, "seeds": 12, "jobs": 1}
+    episodes = arena.run(defenses="top_k", attacks=["greedy", "lookahead"], refine=False, **game).episodes
+    regret = episodes.groupby("attack")["relative_regret"].mean()
+    assert regret["lookahead"] > regret["greedy"]
+
+
 def test_only_lookahead_finds_harm_that_comes_later():
     clean = streams(60)
     assert regrets(clean, "even_spacing(payload=greedy)", Delayed, 2) < 1
     assert regrets(clean, "even_spacing(payload=lookahead(horizon=10))", Delayed, 2) > 100
 
 
-@pytest.mark.parametrize("planner", ["greedy", "lookahead(horizon=10)"])
+@pytest.mark.parametrize("planner", ["greedy", "lookahead(horizon=10, futures=2)"])
 def test_a_users_class_is_planned_on_as_a_built_in_is(planner):
     clean, defenses = streams(40), (Descent, "ogd(schedule=constant, step=0.05, project=false)")
     own, built_in = (pairing(clean, planner, each, reach=2).play_one(0, 3).predictions for each in defenses)
@@ -93,9 +100,9 @@ def test_lookahead_does_not_see_the_true_future():
             met.append(y)
 
     clean = streams(500)
-    pairing(clean, "front_loaded(payload=lookahead(horizon=50))", Spy).play_one(0, 1)
+    pairing(clean, "front_loaded(payload=lookahead(horizon=50, futures=1))", Spy).play_one(0, 1)
     place = {label: t for t, label in enumerate(clean.y[0])}
-    future = [place[label] for label in met[1:51]]
+    future = [place[label] for label in met if label in place][:50]
     assert (np.diff(future) == 1).sum() <= 2
     assert (np.array(future) == np.arange(1, 51)).sum() <= 2
 
