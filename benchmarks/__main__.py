@@ -18,13 +18,13 @@ QUICK = {
     "start-up": commands.start_up,
     "memory": commands.memory,
 }
-LONG = {"study": commands.study, "suite": commands.whole_suite, "scaling": commands.scaling}
+LONG = {"study": commands.study, "suite": commands.whole_suite}
 
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice([*QUICK, *LONG, "costs"]))
 def main(parts: tuple[str, ...]) -> None:
-    """Run the named PARTS, or all of them. `study`, `suite` and `scaling` take 20 minutes together."""
+    """Run the named PARTS, or all of them. `suite` takes as long as all the others together."""
     packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "river", "vowpalwabbit", "gymnasium"))
     click.echo(f"Python {platform.python_version()}, {packages}\n")
     rows = []

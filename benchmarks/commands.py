@@ -14,7 +14,6 @@ import psutil
 from benchmarks.timing import Row, seconds
 
 _ARENA = str(Path(sys.executable).with_name("arena"))
-_COMPILE_STANDARD = "run standard --seeds 1 --outliers 0,1 -s linear --no-refine"
 
 
 def run(arguments: str, folder: str) -> tuple[float, float]:
@@ -54,15 +53,11 @@ def memory() -> Iterator[Row]:
 
 
 def whole_suite() -> Iterator[Row]:
-    afresh(_COMPILE_STANDARD)
+    afresh("run standard --seeds 1 --outliers 0,1 -s linear --no-refine")  # compiles
     two, peak = afresh("run standard -j2")
     yield Row("`standard`, two cores", f"{two / 60:.1f} min, {peak:.0f} MB a worker", "about 10 min", two < 720)
-
-
-def scaling() -> Iterator[Row]:
-    afresh(_COMPILE_STANDARD)
-    one, two = (afresh(f"run standard --seeds 3 -j{jobs}")[0] for jobs in (1, 2))
-    yield Row("`standard` on 3 seeds, two cores against one", f"{one / two:.2f} ×", "1.8 × or more", one / two >= 1.8)
+    one, _ = afresh("run standard -j1")
+    yield Row("`standard`, two cores against one", f"{one / two:.2f} ×", "1.8 × or more", one / two >= 1.8)
 
 
 def study() -> Iterator[Row]:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pandas as pd
+from PIL import Image
 
 from arena.leaderboards.formats import render
 from arena.leaderboards.readable import readable
@@ -12,7 +13,7 @@ _FIGURES = {"curves": "Worst-case breakdown curves", "heatmap": "Defenses agains
 
 
 def write_pages(results: Results, folder: Path) -> None:
-    """Write README.md, leaderboard.csv and the figures."""
+    """Write README.md, leaderboard.csv and the figures, in 256 colours to keep a clone small."""
     from arena.leaderboards.figures.style import save
 
     matrix, board = results.matrix, results.leaderboard()
@@ -42,7 +43,8 @@ def write_pages(results: Results, folder: Path) -> None:
     ]
     page += [f"## {title}\n\n{render(table, 'markdown').rstrip()}" for title, table in tables.items()]
     for kind, title in _FIGURES.items():
-        save(results.plot(kind), folder / kind)
+        (picture,) = save(results.plot(kind), folder / kind)
+        Image.open(picture).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE).save(picture, optimize=True)
         page.append(f"## {title}\n\n![{title}]({kind}.png)")
     (folder / "README.md").write_text("\n\n".join(page) + "\n", encoding="utf-8")
     (folder / "leaderboard.csv").write_text(render(board, "csv"), encoding="utf-8")

@@ -12,7 +12,7 @@ from arena.cli import INTERRUPTED
 @click.argument("studies", metavar="[STUDY]...", nargs=-1)
 @click.option("--quick", is_flag=True, help="Seconds, not minutes; too small to settle a claim.")
 @click.option("-d", "--defense", "defenses", multiple=True, metavar="SPEC", help="Add a defense; repeat for more.")
-@click.option("--reading", "readings", multiple=True, metavar="NAME", help="Play this reading alone, at every count.")
+@click.option("--reading", "readings", multiple=True, metavar="NAME", help="Play this reading alone.")
 @click.option("-j", "--jobs", type=int, metavar="N", help="Worker processes.  [default: all cores]")
 @click.option("--out", type=Path, default="arena-studies", show_default=True, metavar="DIR", help="For figures, CSV.")
 def command(

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
 from arena.leaderboards.figures.style import INK, literal, new_figure, styled
-from arena.leaderboards.looks import MARKERS, PALETTE
+from arena.leaderboards.looks import MARKERS, PALETTE, look
 from arena.studies.lab import Panel
 
 _LARGEST = 1e150  # where an infinite value is drawn
@@ -19,14 +19,17 @@ _LARGEST = 1e150  # where an infinite value is drawn
 
 @styled()
 def draw_panels(panels: Sequence[Panel]) -> Figure:
-    """Means over seeds, with two standard errors. A name has the same look in every panel."""
+    """Means over seeds, with two standard errors. A name has one look, in the colour that boards give it if any."""
     columns = 3 if len(panels) == 3 else 2
     height = max(3.2, *(0.17 * panel.table[panel.y].nunique() + 0.8 if not panel.hue else 0 for panel in panels))
     figure = new_figure(9, height * len(panels) // columns + 0.3)
     names = dict.fromkeys(name for panel in panels if panel.hue for name in panel.table[panel.hue].unique())
-    looks: dict[str, Any] = {
-        key: dict(zip(map(literal, names), cycle(values)))
-        for key, values in (("palette", PALETTE), ("markers", MARKERS))
+    own = {literal(name): look(name).color for name in names if look(name).color in PALETTE}
+    others = [name for name in map(literal, names) if name not in own]
+    spare = [color for color in PALETTE if color not in own.values()] or PALETTE
+    looks = {
+        "palette": own | dict(zip(others, cycle(spare))),
+        "markers": dict(zip(map(literal, names), cycle(MARKERS))),
     }
     for axes, panel in zip(np.ravel(figure.subplots(len(panels) // columns, columns)), panels, strict=True):
         if panel.hue:
