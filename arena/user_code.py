@@ -16,6 +16,8 @@ FILE_PREFIX = "arena_file_"  # of the module that a file is loaded as
 
 homes: dict[str, str] = {}  # the module that each target was taken from, which may only have imported it
 _digests: dict[str, str] = {}
+_searched: set[str] = set()  # the folders added to sys.path
+_helpers: set[str] = set()  # the modules that loaded files are made of
 
 
 def load(target: str) -> Any:
@@ -38,6 +40,15 @@ def load(target: str) -> Any:
     return getattr(module, name)
 
 
+def forget() -> None:
+    """Unload users' files, so that the next one's helpers may have the same names."""
+    sys.path[:] = [folder for folder in sys.path if folder not in _searched]
+    for name in _helpers:
+        sys.modules.pop(name, None)
+    for loaded in (_digests, _searched, _helpers):
+        loaded.clear()
+
+
 def _run_file(name: str, path: Path) -> None:
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec and spec.loader
@@ -49,6 +60,7 @@ def _search(folder: Path) -> None:
     # Last, so that a user's random.py or numbers.py cannot stand in for a library.
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
+        _searched.add(str(folder))
     importlib.invalidate_caches()
 
 
@@ -65,6 +77,7 @@ def _from_file(path: Path) -> ModuleType:
     followed = sources.follow(name, path)
     for imported in sorted(followed.imported):
         _require_own_helper(path, imported)
+    _helpers.update(module for module, file in followed.files.items() if file.is_relative_to(path.parent))
     current = sources.digest(*(followed.files[module].read_bytes() for module in sorted(followed.files)))
     if _digests.get(name) != current:
         for edited in followed.files if name in _digests else ():

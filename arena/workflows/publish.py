@@ -7,7 +7,7 @@ import shutil
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from arena import provenance, registry
+from arena import provenance, registry, user_code
 from arena.attacks.effort import DEFAULT_EFFORT
 from arena.bank import Learner
 from arena.entry import label, spec_name
@@ -54,6 +54,7 @@ def regenerate(suite: Suite, boards: Path, options: RunOptions) -> Results:
     for record in sorted(folder.glob(f"{_SUBMISSIONS}/*/entry.json")):
         submission = Submission(**json.loads(record.read_text(encoding="utf-8")))
         spec = str(record.parent / submission.spec) if ".py:" in submission.spec else submission.spec
+        user_code.forget()  # two authors may each have a utils.py
         defense = registry.build("defense", spec)
         own = play_newcomer(defense, replace(suite, defenses=()), options, audit_effort(results))
         results = joined(results, own, _credited(own, defense, submission))
