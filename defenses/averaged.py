@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.arrays import Floats
-from arena.bank import Bank, Setup
+from arena.bank import Bank, Learner, Setup
 from arena.compiled import compilable
+from arena.defenses.ogd import MANY_BASES, OGD
 from arena.defenses.wrapper import Wrapper
 from arena.entry import label, register
 from arena.errors import require
@@ -26,7 +27,10 @@ class Averaged(Wrapper):
     of Outliers.
     """
 
+    base: Learner = OGD(step=0.1)
+
     passes_gradients = False
+    tuning_grid = MANY_BASES
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.arrays import Floats
-from arena.bank import Setup
+from arena.bank import Learner, Setup
 from arena.compiled import compilable
+from arena.defenses.ogd import OGD
 from arena.defenses.pool import ExpertPool, Pool, levels_of
 from arena.defenses.saol import start_intervals
 from arena.entry import register
@@ -27,10 +28,9 @@ class CBCE(ExpertPool):
     Reference: Jun et al. (AISTATS 2017), on strongly adaptive learning by coin betting.
     """
 
+    base: Learner = OGD(step=0.03)
     cap: float = field(default=4.0, kw_only=True)
     warm_start: bool = field(default=True, kw_only=True)
-
-    tuning_grid = "cap=[0.5, 1, 2, 4], warm_start=[false, true]"
 
     def build_bank(self, setup: Setup) -> Pool:
         levels = levels_of(setup)

@@ -6,9 +6,10 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from arena.arrays import Floats
-from arena.bank import Bank, Setup
+from arena.bank import Bank, Learner, Setup
 from arena.compiled import compilable
 from arena.defenses.filtered import Filtered
+from arena.defenses.ogd import FEW_BASES, OGD
 from arena.defenses.wrapper import Wrapper
 from arena.entry import register
 from arena.errors import require_positive
@@ -19,6 +20,7 @@ from arena.vectors import clear
 class ClassMeanFilter(Wrapper):
     """In regression a point's class is the sign of its label. The means are of all earlier points."""
 
+    base: Learner = OGD(step=0.3)
     width: float = 1.0
 
     passes_gradients = False
@@ -47,7 +49,7 @@ class Centroid(ClassMeanFilter):
     width: float = 3.0
 
     slab = False
-    tuning_grid = "width=[0.75, 1, 1.25, 1.5, 2, 3, 5, 10, 20]"
+    tuning_grid = f"{FEW_BASES}, width=[0.75, 1, 1.25, 1.5, 2, 3, 5, 10, 20]"
 
 
 @register("slab")
@@ -60,10 +62,10 @@ class Slab(ClassMeanFilter):
     Reference: Wang, Jha and Chaudhuri (2019), on poisoning online learners under a defense.
     """
 
-    width: float = 1.5
+    width: float = 2.0
 
     slab = True
-    tuning_grid = "width=[0.5, 0.75, 1, 1.5, 2, 3, 5, 10, 20]"
+    tuning_grid = f"{FEW_BASES}, width=[0.5, 0.75, 1, 1.5, 2, 3, 5, 10, 20]"
 
 
 @compilable

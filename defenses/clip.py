@@ -7,6 +7,7 @@ import numpy as np
 
 from arena.bank import Bank, Setup
 from arena.compiled import compilable
+from arena.defenses.ogd import FEW_BASES
 from arena.defenses.resloped import GradientWrapper
 from arena.entry import register
 from arena.errors import require_positive
@@ -22,7 +23,7 @@ class Clip(GradientWrapper):
 
     level: float = 1.0
 
-    tuning_grid = "level=[0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50]"
+    tuning_grid = f"{FEW_BASES}, level=[0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50]"
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -9,6 +9,7 @@ import numpy as np
 from arena.arrays import Floats
 from arena.bank import Bank, Setup
 from arena.compiled import compilable
+from arena.defenses.ogd import FEW_BASES
 from arena.defenses.wrapper import Wrapper
 from arena.entry import register
 from arena.errors import require_positive
@@ -29,7 +30,7 @@ class FeasibleSet(Wrapper):
     max_label: float = 2.0
 
     passes_gradients = False
-    tuning_grid = "max_norm=[2, 3, 5], max_label=[1, 2, 4]"
+    tuning_grid = f"{FEW_BASES}, max_norm=[2, 3, 5], max_label=[1, 2, 4]"
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from arena.bank import Bank, Setup
+from arena.bank import Bank, Learner, Setup
+from arena.defenses.ogd import FEW_BASES, OGD
 from arena.defenses.resloped import Clamp, GradientWrapper
 from arena.entry import register
 from arena.errors import require_positive
@@ -19,9 +20,10 @@ class HuberDescent(GradientWrapper):
     Reference: Huber and Ronchetti (2009), Robust Statistics.
     """
 
-    delta: float = 0.02
+    base: Learner = OGD(step=0.1)
+    delta: float = 0.05
 
-    tuning_grid = "delta=[0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10]"
+    tuning_grid = f"{FEW_BASES}, delta=[0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10]"
 
     def __post_init__(self) -> None:
         super().__post_init__()

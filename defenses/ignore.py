@@ -7,6 +7,7 @@ from arena.arrays import Floats
 from arena.bank import Bank, Setup
 from arena.compiled import compilable
 from arena.defenses.filtered import Filtered
+from arena.defenses.ogd import FEW_BASES
 from arena.defenses.wrapper import Wrapper
 from arena.entry import register
 from arena.errors import require_positive
@@ -22,7 +23,7 @@ class Ignore(Wrapper):
 
     level: float = 5.0
 
-    tuning_grid = "level=[0.5, 1, 2, 3, 5, 10, 20, 50, 100]"
+    tuning_grid = f"{FEW_BASES}, level=[0.5, 1, 2, 3, 5, 10, 20, 50, 100]"
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from arena.bank import Bank, Learner, Setup
-from arena.defenses.ogd import OGD
+from arena.defenses.ogd import MANY_BASES, OGD
 from arena.defenses.resloped import GradientWrapper
 from arena.defenses.wrapper import require_labels
 from arena.entry import register
@@ -23,7 +23,7 @@ class L1Descent(GradientWrapper):
     base: Learner = OGD(step=0.1)
 
     passes_gradients = False
-    tuning_grid = "base=ogd(step=[0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5])"
+    tuning_grid = MANY_BASES
 
     def build_bank(self, setup: Setup) -> Bank:
         require_labels(setup)

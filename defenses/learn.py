@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from arena.bank import Bank, Setup
+from arena.bank import Bank, Learner, Setup
 from arena.compiled import compilable
+from arena.defenses.ogd import FEW_BASES, OGD
 from arena.defenses.resloped import GradientWrapper
 from arena.elementary import exp
 from arena.entry import register
@@ -22,11 +23,12 @@ class Learn(GradientWrapper):
     Reference: Barik, Krishna and Tan, the LEARN loss for online convex optimization with outliers.
     """
 
+    base: Learner = OGD(step=0.3)
     a: float = 3.0
-    b: float = 0.01
+    b: float = 0.1
 
     passes_gradients = False
-    tuning_grid = "a=[0.3, 1, 3], b=[0.01, 0.1, 1]"
+    tuning_grid = f"{FEW_BASES}, a=[0.3, 1, 3], b=[0.01, 0.1, 1]"
 
     def __post_init__(self) -> None:
         super().__post_init__()

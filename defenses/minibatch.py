@@ -11,7 +11,7 @@ from arena.bank import Bank, GradientBank, Learner, Setup
 from arena.compiled import compilable
 from arena.defenses.estimators.coordinatewise import CoordinateMedian
 from arena.defenses.estimators.estimator import LARGEST, Locator, MeanEstimator
-from arena.defenses.ogd import OGD
+from arena.defenses.ogd import FEW_BASES, OGD
 from arena.defenses.resloped import GradientWrapper
 from arena.entry import register, write_value
 from arena.errors import require, require_positive
@@ -33,12 +33,10 @@ class Minibatch(GradientWrapper):
     estimator: MeanEstimator = CoordinateMedian()
     size: int = 10
 
-    tuning_grid = (
-        "estimator=[trimmed_mean(epsilon=0.05), trimmed_mean(epsilon=0.1), coordinate_median], size=[5, 10, 20]"
-    )
+    tuning_grid = f"{FEW_BASES}, estimator=[trimmed_mean(epsilon=[0.05, 0.1]), coordinate_median], size=[5, 10, 20]"
 
     # Written out so that the estimator, and not the inherited base, comes first.
-    def __init__(self, estimator: MeanEstimator = estimator, size: int = size, base: Learner = OGD()) -> None:
+    def __init__(self, estimator: MeanEstimator = estimator, size: int = size, base: Learner = OGD(step=0.3)) -> None:
         vars(self).update(estimator=estimator, size=size, base=base)
         self.__post_init__()
         require(

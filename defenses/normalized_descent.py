@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from arena.bank import Bank, Setup
+from arena.bank import Bank, Learner, Setup
 from arena.compiled import compilable
+from arena.defenses.ogd import FEW_BASES, OGD
 from arena.defenses.resloped import GradientWrapper
 from arena.entry import register
 from arena.errors import require
@@ -18,9 +19,10 @@ class NormalizedDescent(GradientWrapper):
     Reference: normalized gradient descent, a standard method; `softening=0` is its plain form.
     """
 
-    softening: float = 0.5
+    base: Learner = OGD(step=0.3)
+    softening: float = 1.0
 
-    tuning_grid = "softening=[0, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10]"
+    tuning_grid = f"{FEW_BASES}, softening=[0, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10]"
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -17,6 +17,10 @@ from arena.vectors import add_scaled, clear, dot, hypot, project, set_scaled
 StepSchedule = Literal["adaptive", "sqrt", "inverse", "constant"]
 _ADAPTIVE, _SQRT, _INVERSE, _CONSTANT = range(4)
 
+# For tuning grids: a base's steps alone, and fewer of them to cross with a wrapper's own parameters.
+_STEPS = "step=[0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1]"
+MANY_BASES, FEW_BASES = f"base=ogd({_STEPS})", "base=ogd(step=[0.03, 0.1, 0.3, 1])"
+
 
 @register("ogd")
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class OGD(Learner):
     project: bool = True
 
     shows_weights = takes_gradients = True
+    tuning_grid = _STEPS
 
     def __post_init__(self) -> None:
         require_positive(step=self.step)

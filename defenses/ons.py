@@ -30,7 +30,7 @@ class ONS(Learner):
     ridge: float = 100.0
 
     shows_weights = takes_gradients = True
-    tuning_grid = "step=[1, 3, 10], ridge=[1, 10, 100]"
+    tuning_grid = "step=[0.3, 1, 3, 10, 30, 100], ridge=[1, 10, 100, 300, 1000, 10000]"
 
     def __post_init__(self) -> None:
         require_positive(step=self.step, ridge=self.ridge)

@@ -10,6 +10,7 @@ from arena.arrays import Floats, Ints, Keys
 from arena.bank import COLD, Bank, Setup
 from arena.compiled import compilable, kernel
 from arena.defenses.experts import Rows, build_experts
+from arena.defenses.ogd import FEW_BASES
 from arena.defenses.wrapper import Wrapper
 from arena.errors import NotApplicableError, require
 from arena.losses import Linear, LossFunction
@@ -153,6 +154,7 @@ class ExpertPool(Wrapper):
     max_experts: int = 10_000
 
     passes_gradients = False
+    tuning_grid = f"{FEW_BASES}, cap=[1, 4], warm_start=[false, true]"
 
     def __post_init__(self) -> None:
         super().__post_init__()

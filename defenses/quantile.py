@@ -11,6 +11,7 @@ from arena.bank import Bank, Setup
 from arena.compiled import compilable
 from arena.defenses import heap
 from arena.defenses.filtered import Filtered
+from arena.defenses.ogd import FEW_BASES
 from arena.defenses.wrapper import Wrapper
 from arena.entry import register
 from arena.errors import require_positive, require_share
@@ -32,6 +33,7 @@ class Quantile(Wrapper):
     on: Literal["features", "gradient"] = "features"
 
     needs_horizon = True
+    tuning_grid = f"{FEW_BASES}, p=[0.7, 0.8, 0.9, 0.95], on=[features, gradient]"
 
     def __post_init__(self) -> None:
         super().__post_init__()

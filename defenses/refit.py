@@ -30,11 +30,11 @@ class Refit(Learner):
     Reference: Tiedemann (2020), Robust Online Learning, section 4.2.
     """
 
-    estimator: Regression = Sever(share=0.4, ridge=3.0)
-    growth: float = 1.25
+    estimator: Regression = Sever(share=0.4, ridge=10.0)
+    growth: float = 1.1
 
     shows_weights = needs_horizon = True
-    tuning_grid = "estimator=sever(share=[0.1, 0.2, 0.4], ridge=[0.3, 1, 3])"
+    tuning_grid = "estimator=sever(share=[0.1, 0.2, 0.4, 0.6], ridge=[1, 3, 10]), growth=[1.1, 1.25, 2]"
 
     def __post_init__(self) -> None:
         require(

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.arrays import Floats, Ints, Keys
-from arena.bank import Setup
+from arena.bank import Learner, Setup
 from arena.compiled import compilable
 from arena.defenses.filtered import Filtered
+from arena.defenses.ogd import FEW_BASES, OGD
 from arena.defenses.pool import ExpertPool, Pool, multiply_by_regret
 from arena.entry import register
 from arena.errors import require_positive, require_share
@@ -27,11 +28,12 @@ class Subsample(ExpertPool):
     Adversarial Corruptions.
     """
 
+    base: Learner = OGD(step=0.1)
     rate: float = 0.25
     layers: int = 4
-    eta: float = 0.03
+    eta: float = 0.1
 
-    tuning_grid = "rate=[0.1, 0.25, 0.5], eta=[0.03, 0.1, 0.3]"
+    tuning_grid = f"{FEW_BASES}, rate=[0.1, 0.25, 0.5], eta=[0.03, 0.1, 0.3]"
 
     def __post_init__(self) -> None:
         super().__post_init__()

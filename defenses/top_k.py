@@ -11,6 +11,7 @@ from arena.bank import Bank, Setup
 from arena.compiled import compilable
 from arena.defenses import heap
 from arena.defenses.filtered import Filtered
+from arena.defenses.ogd import MANY_BASES
 from arena.defenses.wrapper import Wrapper
 from arena.entry import register
 from arena.errors import require, require_positive, require_share
@@ -33,6 +34,7 @@ class TopK(Wrapper):
     k: int | None = None
     epsilon: float | None = None
     delta: float = 0.05
+    tuning_grid = MANY_BASES
 
     def __post_init__(self) -> None:
         self.declare("needs_budget", self.k is None and self.epsilon is None)

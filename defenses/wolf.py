@@ -18,11 +18,11 @@ class WoLF(RLS):
     Reference: Duran-Martin et al. (2024), WoLF, an outlier-robust Kalman filter.
     """
 
-    ridge: float = 1.0
+    ridge: float = 10.0
     forget: float = 0.99
     c: float = 3.0
 
-    tuning_grid = "forget=[0.99, 0.998, 1], c=[0.3, 1, 3]"
+    tuning_grid = "forget=[0.98, 0.99, 0.998, 1], c=[0.3, 1, 3], ridge=[1, 10, 100]"
 
     def __post_init__(self) -> None:
         super().__post_init__()

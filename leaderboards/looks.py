@@ -18,11 +18,18 @@ _FURTHER = (
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "p", "*")
 DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2))
 
-# The defenses most often drawn together have a colour each. Others are placed by a hash, with dots in their line.
+# The suites' defenses have a colour and dashes of their own. Others are placed by a hash, and have the last dashes.
 _SOLID = ("top_k", "clip", "ogd", "zero", "saol", "feasible_set", "flh", "ignore", "quantile", "amw")
 _DASHED = (
     *("refit", "ons", "centroid", "wolf", "slab", "subsample", "averaged", "learn", "minibatch", "normalized_descent"),
     *("rls", "l1_descent", "top_k(k=20)"),
+)
+_DOTTED = (
+    *("aflh", "amw(base=ogd(step=0.03), warm_start=True)", "flh(base=ogd(step=0.03), warm_start=True)", "cbce"),
+    *("aflh(base=ogd(step=0.03), warm_start=True)", "ogd(step=0.05)", "feasible_set(base=ogd(step=0.1), max_label=1)"),
+    *("top_k(base=ogd(step=0.05), k=20)", "saol(base=ogd(step=0.03), warm_start=True)"),
+    *("ignore(base=ogd(step=0.1), level=3)", "top_k(base=ogd(step=0.1))", "clip(base=ogd(step=0.3))"),
+    'quantile(base=ogd(step=0.1), p=0.95, on="gradient")',
 )
 
 
@@ -36,12 +43,12 @@ class Look(NamedTuple):
 
 def look(label: str) -> Look:
     """How a defense is drawn. It depends on the label alone."""
-    for labels, colors, dashes in ((_SOLID, PALETTE, DASHES[0]), (_DASHED, _FURTHER, DASHES[1])):
+    for labels, colors, dashes in zip((_SOLID, _DASHED, _DOTTED), (PALETTE, _FURTHER, _FURTHER), DASHES, strict=False):
         if label in labels:
             place = labels.index(label)
             return Look(colors[place], MARKERS[place % len(MARKERS)], dashes)
-    code = crc32(label.encode())  # the three lengths are coprime, so every combination occurs
-    return Look(_FURTHER[code % len(_FURTHER)], MARKERS[code % len(MARKERS)], DASHES[2 + code % 2])
+    code = crc32(label.encode())  # the two lengths are coprime, so every combination occurs
+    return Look(_FURTHER[code % len(_FURTHER)], MARKERS[code % len(MARKERS)], DASHES[-1])
 
 
 HEAT = "YlGnBu"  # a colour map of matplotlib and of plotly

@@ -57,9 +57,9 @@ def test_tuning_picks_the_best_on_seeds_of_its_own(arena_cli):
     assert tuning.best == "ogd(step=0.3)"
     assert tuning.results.episodes["seed"].min() == TUNING_SEEDS
     assert all(Suite.load(name).first_seed + Suite.load(name).seeds < TUNING_SEEDS for name in suite_names())
-    assert arena_cli("tune clip --suite tiny.toml").splitlines()[-1].startswith("clip(level=")
+    assert arena_cli("tune clip --suite tiny.toml").splitlines()[-1].startswith("clip(base=ogd(step=")
     with pytest.raises(arena.ArenaError, match="nothing to tune"):
-        arena.tune("clip(level=3)", "tiny.toml")
+        arena.tune("clip(base=ogd, level=3)", "tiny.toml")
 
 
 def test_submit_ranks_beside_the_suites_defenses(arena_cli):
@@ -100,7 +100,14 @@ def test_an_added_entry_is_flagged_credited_and_survives_regeneration(arena_cli,
     assert json.loads((kept / "entry.json").read_text())["spec"] == "cheat.py:Cheat"
 
     (tmp_path / "cheat.py").unlink()
+    rival = kept.with_name("Another")  # whose helper has the same name
+    rival.mkdir()
+    for path in kept.iterdir():
+        (rival / path.name).write_text(path.read_text().replace("Cheat", "Another"))
+    (rival / "answers.py").write_text("WEIGHTS = {}")
     arena_cli("publish tiny.toml --to boards")
     entry = arena.load_results("boards/tiny").matrix.defenses[-1]
     assert (entry.label, entry.author, entry.reference) == ("Cheat", "Tester", "none")
     assert "Flag" in entry.summary
+    scores = arena.load_results("boards/tiny").leaderboard().set_index("defense")["score"]
+    assert scores["Another"] == 0 < scores["Cheat"]

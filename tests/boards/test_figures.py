@@ -5,6 +5,7 @@ from boards.synthetic import AWKWARD, fail, tournament
 from matplotlib.colors import to_hex
 
 from arena.errors import ArenaError
+from arena.leaderboards.cast import Cast
 from arena.leaderboards.figures import KINDS, save_curves
 from arena.leaderboards.figures.style import save
 from arena.leaderboards.looks import look
@@ -34,7 +35,7 @@ def test_curves_show_the_tables_numbers_in_the_defenses_own_colour(results):
 
 
 def test_colour_and_dashes_tell_the_main_boards_defenses_apart():
-    labels = Suite.load("standard").defenses
+    labels = Cast.of(Suite.load("standard")).defenses
     assert len({(look(label).color, look(label).dashes) for label in labels}) == len(labels)
 
 
