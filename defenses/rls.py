@@ -29,11 +29,11 @@ class RLS(Learner):
     Reference: the classical recursion, here in its square-root form.
     """
 
-    ridge: float = 1.0
-    forget: float = 0.95
+    ridge: float = 10.0
+    forget: float = 0.998
 
     shows_weights = True
-    tuning_grid = "ridge=[0.1, 1, 10, 30, 100, 1000], forget=[0.95, 0.98, 0.99, 0.995, 0.998, 1]"
+    tuning_grid = "ridge=[0.1, 1, 10], forget=[0.99, 0.998, 1]"
 
     def __post_init__(self) -> None:
         require_positive(ridge=self.ridge, forget=self.forget)

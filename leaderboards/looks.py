@@ -43,10 +43,10 @@ class Look(NamedTuple):
 
 def look(label: str) -> Look:
     """How a defense is drawn. It depends on the label alone."""
-    for labels, colors, dashes in zip((_SOLID, _DASHED, _DOTTED), (PALETTE, _FURTHER, _FURTHER), DASHES, strict=False):
+    for kind, labels in enumerate((_SOLID, _DASHED, _DOTTED)):
         if label in labels:
-            place = labels.index(label)
-            return Look(colors[place], MARKERS[place % len(MARKERS)], dashes)
+            place, colors = labels.index(label), _FURTHER if kind else PALETTE
+            return Look(colors[place], MARKERS[(place + 3 * kind) % len(MARKERS)], DASHES[kind])
     code = crc32(label.encode())  # the two lengths are coprime, so every combination occurs
     return Look(_FURTHER[code % len(_FURTHER)], MARKERS[code % len(MARKERS)], DASHES[-1])
 
