@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from hashlib import blake2b
 from typing import Self
 
 import numpy as np
@@ -53,7 +54,7 @@ class CleanStreams:
 
     def comparator(self, source: int, inliers: Mask) -> Comparator:
         """Solved once for each set of inliers (T,), whichever attacks and defenses meet it."""
-        known = (source, np.packbits(inliers).tobytes())
+        known = (source, blake2b(np.packbits(inliers).data, digest_size=16).digest())
         if known not in self._comparators:
             self._comparators[known] = self.hindsight(source).best(inliers)
         return self._comparators[known]

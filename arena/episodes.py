@@ -18,7 +18,7 @@ from arena.lineup import Lineup
 from arena.scores import Scores, failed_regret
 from arena.threat import Threat, huber_count
 
-_BATCH_BYTES = 100 * 2**20
+_BATCH_BYTES = 64 * 2**20
 
 
 class Episode(NamedTuple):

@@ -47,9 +47,9 @@ def start_up() -> Iterator[Row]:
 
 
 def memory() -> Iterator[Row]:
-    few, many = (afresh(f"run standard -d ogd -d top_k -s linear --seeds {seeds} -j2")[1] for seeds in (40, 400))
+    few, many = (afresh(f"run standard -d ogd -d top_k -s linear --seeds {seeds} -j2")[1] for seeds in (100, 1000))
     met = many < min(1000, 1.2 * few)
-    yield Row("A worker's memory, 40 and 400 seeds", f"{few:.0f} and {many:.0f} MB", "under 1 GB, and flat", met)
+    yield Row("A worker's memory, 100 and 1,000 seeds", f"{few:.0f} and {many:.0f} MB", "under 1 GB, and flat", met)
 
 
 def whole_suite() -> Iterator[Row]:

@@ -88,7 +88,7 @@ def plain_class() -> Iterator[Row]:
     same("SignDescent", replay().predictions, yardsticks.bare_loop(x, y))
     bare = seconds(partial(yardsticks.bare_loop, x, y)) / len(y)
     yield within("A plain Python class, `arena.replay`", seconds(replay) / len(y), bare, "a bare loop", 1.3)
-    ours = tournament(yardsticks.SignDescent, ["random"], 10, 100)
+    ours = tournament(yardsticks.SignDescent, ["random"], 10, 200)
     yield within("A plain Python class, `arena.run` in a worker", ours, bare, "a bare loop", 1.3)
 
 
