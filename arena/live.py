@@ -13,7 +13,7 @@ from arena.bank import Bank, Learner, Setup
 from arena.compiled import specialize
 from arena.entry import label
 from arena.errors import ArenaError, require
-from arena.loop import Block, new_block, play_block, query_rows, start_rows
+from arena.loop import Block, new_block, play_round, query_rows, start_rows
 from arena.match import row_bytes
 from arena.seeds import key
 from arena.stream import make_task
@@ -83,7 +83,7 @@ def _play_point(bank: Bank, block: Block, x: Floats, y: float, prediction: Float
     block.y[0], block.sizes[0] = y, norm(x)
     if not (np.isfinite(y) and np.isfinite(block.sizes[0])):
         return False
-    play_block(bank, 0, block, prediction)
+    prediction[0] = play_round(bank, 0, block.x[0], block.y[0], block.sizes[0])
     return True
 
 

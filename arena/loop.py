@@ -62,12 +62,10 @@ def play_round(bank: Bank, row: int, x: Floats, y: float, size: float) -> float:
     return p
 
 
-@kernel
 def play_block(bank: Bank, row: int, block: Block, predictions: Floats) -> None:
-    """Play as many rounds of the block as `predictions` has room for."""
-    xs, ys, sizes = block
-    for t in range(len(predictions)):
-        predictions[t] = play_round(bank, row, xs[t], ys[t], sizes[t])
+    """Play as many rounds of the block as `predictions` has room for. For banks that are interpreted."""
+    rounds = zip(*(values[: len(predictions)] for values in block), strict=True)
+    predictions[:] = [play_round(bank, row, x, y, size) for x, y, size in rounds]
 
 
 @kernel
