@@ -89,6 +89,8 @@ def plain_class() -> Iterator[Row]:
     bare = seconds(partial(yardsticks.bare_loop, x, y)) / len(y)
     yield within("A plain Python class, `arena.replay`", seconds(replay) / len(y), bare, "a bare loop", 1.3)
     ours = tournament(yardsticks.SignDescent, ["random"], 10, 200)
+    # About as many rounds, because the best of three short runs is luckier than the best of three long ones.
+    bare = seconds(lambda: [yardsticks.bare_loop(x, y) for _ in range(20)]) / (20 * len(y))
     yield within("A plain Python class, `arena.run` in a worker", ours, bare, "a bare loop", 1.3)
 
 
