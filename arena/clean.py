@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from hashlib import blake2b
 from typing import Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from arena.arrays import Floats, Ints, Keys, Mask
 from arena.comparator import Comparator, Hindsight
 from arena.game import Task
 from arena.seeds import generator, key
+from arena.sources import digest
 from arena.stream import Draw, Stream, draw_seed, task_of
 
 
@@ -31,7 +31,7 @@ class CleanStreams:
         self.allowance: Ints = np.array([draw.allowance for draw in draws])  # (S,)
         self.defense_keys: Keys = np.array([key("defense", each) for each in identities], dtype=np.uint64)  # (S,)
         self._hindsight: dict[int, Hindsight] = {}
-        self._comparators: dict[tuple[int, bytes], Comparator] = {}
+        self._comparators: dict[tuple[int, str], Comparator] = {}
 
     @classmethod
     def draw(cls, stream: Stream, rounds: int, seeds: Sequence[int]) -> Self:
@@ -54,7 +54,7 @@ class CleanStreams:
 
     def comparator(self, source: int, inliers: Mask) -> Comparator:
         """Solved once for each set of inliers (T,), whichever attacks and defenses meet it."""
-        known = (source, blake2b(np.packbits(inliers).data, digest_size=16).digest())
+        known = (source, digest(np.packbits(inliers).tobytes()))
         if known not in self._comparators:
             self._comparators[known] = self.hindsight(source).best(inliers)
         return self._comparators[known]

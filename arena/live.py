@@ -13,11 +13,11 @@ from arena.bank import Bank, Learner, Setup
 from arena.compiled import specialize
 from arena.entry import label
 from arena.errors import ArenaError, require
-from arena.loop import Block, new_block, play_round, query_rows, start_rows
+from arena.loop import play_round, query_rows, start_rows
 from arena.match import row_bytes
 from arena.seeds import key
 from arena.stream import make_task
-from arena.vectors import norm, set_scaled
+from arena.vectors import norm
 
 
 class Model:
@@ -29,7 +29,6 @@ class Model:
         self._horizon = setup.rounds if defense.needs_horizon else None
         self._classification = setup.loss.classification
         self._bank, self._rows = defense.build_bank(setup), np.zeros(1, dtype=np.int64)
-        self._block, self._answer = new_block(setup.dim, 1), np.zeros(1)
         self._bind(start_rows, self._bank, self._rows)(self._bank, self._rows)
 
     def predict(self, x: ArrayLike) -> Any:
@@ -48,7 +47,7 @@ class Model:
             raise ArenaError(f"Class labels are -1 and 1, not {y:g}. Recode them.")
         if self.updates == self._horizon:
             raise ArenaError(f"{self.spec} was made for {self.updates:,} updates. Give arena.make a larger `rounds`.")
-        if not self._play(self._bank, self._block, point, y, self._answer):
+        if not self._play(self._bank, point, y):
             raise ArenaError("x and y must be finite; the model has not changed. Skip this round or fill it in.")
         self.updates += 1
 
@@ -70,7 +69,7 @@ class Model:
 
     @cached_property
     def _play(self) -> Callable[..., Any]:
-        return self._bind(_play_point, self._bank, self._block, np.empty(self.dim), 0.0, self._answer)
+        return self._bind(_play_point, self._bank, np.empty(self.dim), 0.0)
 
     @staticmethod
     def _bind(function: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
@@ -78,12 +77,11 @@ class Model:
         return np.errstate(all="ignore")(function) if bound is function else bound
 
 
-def _play_point(bank: Bank, block: Block, x: Floats, y: float, prediction: Floats) -> bool:
-    set_scaled(block.x[0], 1.0, x)
-    block.y[0], block.sizes[0] = y, norm(x)
-    if not (np.isfinite(y) and np.isfinite(block.sizes[0])):
+def _play_point(bank: Bank, x: Floats, y: float) -> bool:
+    size = norm(x)
+    if not (np.isfinite(y) and np.isfinite(size)):
         return False
-    prediction[0] = play_round(bank, 0, block.x[0], block.y[0], block.sizes[0])
+    play_round(bank, 0, x, np.float64(y), size)
     return True
 
 
